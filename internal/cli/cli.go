@@ -1,0 +1,134 @@
+// Package cli is the command line. It parses arguments and prints results; the work
+// is done by the reconciler and the verbs.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"corpus/internal/project"
+	"corpus/internal/term"
+	"corpus/spec"
+)
+
+// The exit codes besides 0.
+const (
+	exitFailed  = 1
+	exitUsage   = 2
+	exitPending = 3
+)
+
+// exitCode ends a command that has already said why.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprint("exit status ", int(c)) }
+
+// usageError is a mistake in the arguments that only the command itself could see.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// The groups of commands in the help.
+const (
+	groupChange = "change"
+	groupRun    = "run"
+	groupWork   = "work"
+	groupSetup  = "setup"
+)
+
+// Main runs corpus with the process's arguments and returns its exit code.
+func Main() int { return execute(newRoot) }
+
+func newRoot(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:     "corpus",
+		Short:   "Keep a standing team of AI coding agents in the shape that you declared",
+		Version: project.Version(),
+	}
+	root.AddGroup(
+		&cobra.Group{ID: groupChange, Title: "Change the organisation:"},
+		&cobra.Group{ID: groupRun, Title: "Run it:"},
+		&cobra.Group{ID: groupWork, Title: "Work with it:"},
+		&cobra.Group{ID: groupSetup, Title: "Set up:"},
+	)
+	cobra.EnableCommandSorting = false
+	root.AddCommand(
+		a.validate(), a.plan(), a.confirm(), a.apply(), a.history(),
+
+		a.up(), a.down(), a.pause(), a.resume(), a.stop(), a.status(), a.logs(),
+
+		a.ask(), a.send(), a.inbox(),
+
+		a.initialise(), a.doctor(), a.key(), a.mcp(), a.version(),
+
+		a.evaluate(), a.supervise(),
+	)
+	root.SetHelpCommandGroupID(groupSetup)
+	root.SetCompletionCommandGroupID(groupSetup)
+	return root
+}
+
+func execute(build func(*app) *cobra.Command) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	a := &app{in: os.Stdin, out: term.New(os.Stdout), err: term.New(os.Stderr)}
+	root := build(a)
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "run as if started in `DIR`")
+	// Whatever fails before a command begins is a mistake in its use.
+	begun := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
+			return err
+		}
+		begun = true
+		return os.Chdir(a.dir)
+	}
+	cmd, err := root.ExecuteContextC(ctx)
+	if err != nil && !begun {
+		err = usageError{err}
+	}
+	code := a.report(cmd, errors.Join(err, a.close(), a.out.Flush()))
+	_ = a.err.Flush() // There is nowhere left to report to.
+	return code
+}
+
+// report prints an error, once, and returns the exit code for it.
+func (a *app) report(cmd *cobra.Command, err error) int {
+	var code exitCode
+	var diagnostics spec.Diagnostics
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, &code):
+		return int(code)
+	case errors.As(err, &diagnostics):
+		a.printDiagnostics(diagnostics)
+		return exitFailed
+	}
+	a.err.EndLine()
+	a.err.Print(term.Bad, cmd.Root().Name()+": ")
+	a.err.Linef("%s", strings.TrimSpace(err.Error()))
+	if errors.As(err, new(usageError)) {
+		a.err.Linef("Usage: %s\nRun `%s --help` for more.", cmd.UseLine(), cmd.CommandPath())
+		return exitUsage
+	}
+	return exitFailed
+}
+
+// parent returns a command that only holds others.
+func parent(use, short, group string, children ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: use, Short: short, GroupID: group, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(children...)
+	return cmd
+}

@@ -1,0 +1,161 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"corpus/internal/term"
+	"corpus/reconciler"
+	"corpus/state"
+)
+
+// mark returns the sign and style of an effect.
+func mark(effect reconciler.Effect) (string, term.Style) {
+	switch effect {
+	case reconciler.Adds:
+		return "+", term.Good
+	case reconciler.Removes:
+		return "-", term.Bad
+	default:
+		return "~", term.Warn
+	}
+}
+
+func (a *app) printPlan(v *reconciler.Review) {
+	if len(v.Actions) == 0 {
+		a.out.Linef("No changes. The organisation matches its declarations.")
+		return
+	}
+	totals := map[reconciler.Effect]int{}
+	for _, action := range v.Actions {
+		a.printAction(action)
+		totals[action.Kind.Effect()]++
+	}
+	a.out.Printf(term.Bold, "Plan %s: %d to add, %d to change, %d to remove.\n",
+		reconciler.Short(v.ID), totals[reconciler.Adds], totals[reconciler.Changes], totals[reconciler.Removes])
+}
+
+func (a *app) printAction(action reconciler.Action) {
+	sign, style := mark(action.Kind.Effect())
+	a.out.Print(style, sign+" ")
+	a.out.Printf(term.Bold, "%s %s", action.Kind, action.Target)
+	a.out.Printf(term.Faint, "  %s", reconciler.Short(action.ID))
+	if action.Confirmed {
+		a.out.Print(term.Good, "  confirmed")
+	}
+	a.out.Print(term.Plain, "\n")
+	a.printIndented(term.Faint, "    # ", action.Reason)
+	for _, warning := range action.Warnings {
+		a.printIndented(term.Bad, "    ! WARNING: ", warning)
+	}
+	a.printChanges(action.Changes)
+	if len(action.Needs) > 0 {
+		needs := make([]string, len(action.Needs))
+		for i, id := range action.Needs {
+			needs[i] = reconciler.Short(id)
+		}
+		a.out.Printf(term.Faint, "    needs %s\n", strings.Join(needs, ", "))
+	}
+	a.out.Print(term.Plain, "\n")
+}
+
+// printIndented begins every line with the prefix, so that no text can pass for an action.
+func (a *app) printIndented(style term.Style, prefix, text string) {
+	for line := range strings.Lines(text) {
+		a.out.Print(style, prefix+strings.TrimRight(line, "\r\n")+"\n")
+	}
+}
+
+func (a *app) printChanges(changes []state.Change) {
+	width := 0
+	for _, change := range changes {
+		width = max(width, len(change.Field)+1)
+	}
+	for _, change := range changes {
+		effect, value := reconciler.Changes, literal(change.Before)+" -> "+literal(change.After)
+		if change.Before == nil {
+			effect, value = reconciler.Adds, literal(change.After)
+		} else if change.After == nil {
+			effect, value = reconciler.Removes, literal(change.Before)
+		}
+		sign, style := mark(effect)
+		field := strings.ReplaceAll(change.Field, "\n", `\n`)
+		if field == "" {
+			field = "value"
+		}
+		a.out.Print(style, "    "+sign+" ")
+		var before, after string
+		_, _ = json.Unmarshal(change.Before, &before), json.Unmarshal(change.After, &after) // Other values stay empty.
+		if strings.Contains(before+after, "\n") {
+			a.out.Linef("%s:", field)
+			a.printTextDiff(before, after)
+		} else {
+			a.out.Linef("%-*s %s", width, field+":", value)
+		}
+	}
+}
+
+// literal returns a JSON value as an operator would type it.
+func literal(value json.RawMessage) string {
+	var list []json.RawMessage
+	var text string
+	switch {
+	case bytes.HasPrefix(value, []byte("[")) && json.Unmarshal(value, &list) == nil:
+		items := make([]string, len(list))
+		for i, item := range list {
+			items[i] = literal(item)
+		}
+		return "[" + strings.Join(items, ", ") + "]"
+	case bytes.HasPrefix(value, []byte(`"`)) && json.Unmarshal(value, &text) == nil:
+		return strconv.Quote(text)
+	}
+	return string(value)
+}
+
+func (a *app) printTextDiff(before, after string) {
+	whole := func(text string) string {
+		if text == "" || strings.HasSuffix(text, "\n") {
+			return text
+		}
+		return text + "\n"
+	}
+	const headerLines = 2
+	lines := slices.Collect(strings.Lines(udiff.Unified("", "", whole(before), whole(after))))
+	for _, line := range lines[min(headerLines, len(lines)):] {
+		style := map[byte]term.Style{'+': term.Good, '-': term.Bad, '@': term.Faint}[line[0]]
+		a.out.Print(style, "        "+line)
+	}
+}
+
+func (a *app) printNextStep(v *reconciler.Review) {
+	switch {
+	case len(v.Waiting()) > 0:
+		a.notef(term.Plain, "Waiting for you to confirm %s. Next: `corpus confirm %s`, then `corpus apply`.",
+			count(len(v.Waiting()), "action"), reconciler.Short(v.ID))
+	case len(v.Actions) > 0:
+		a.notef(term.Plain, "All is confirmed. Next: `corpus apply`.")
+	}
+}
+
+func (a *app) printIgnored(ignored []string) {
+	for _, why := range ignored {
+		a.notef(term.Warn, "Ignored: %s.", why)
+	}
+}
+
+func (a *app) printReceipts(applied reconciler.Applied) {
+	for _, receipt := range applied.Receipts {
+		sign, style := mark(reconciler.Kind(receipt.Kind).Effect())
+		a.out.Print(style, sign+" ")
+		a.out.Printf(term.Plain, "%s %s", receipt.Kind, receipt.Target)
+		a.out.Printf(term.Faint, "  %s\n", reconciler.Short(receipt.ID))
+	}
+	if n := len(applied.Receipts); n > 0 {
+		a.out.Printf(term.Bold, "Applied %s.\n", count(n, "action"))
+	}
+}

@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"corpus/reconciler"
+)
+
+func (a *app) up() *cobra.Command {
+	return &cobra.Command{
+		Use: "up", Short: "Start the loop, detached", GroupID: groupRun, Args: cobra.NoArgs,
+		RunE: a.asOperator(func(ctx context.Context, r *reconciler.Reconciler, _ []string) error {
+			loop, started, err := r.Up(ctx)
+			if err != nil {
+				return err
+			}
+			if started {
+				a.out.Linef("The loop is running as process %d. See `corpus status` and `corpus logs`; `corpus down` stops it.", loop.PID)
+			} else {
+				a.out.Linef("The loop is already running, as process %d.", loop.PID)
+			}
+			return nil
+		}),
+	}
+}
+
+func (a *app) down() *cobra.Command {
+	return &cobra.Command{
+		Use: "down", Short: "Stop the loop and every run", GroupID: groupRun, Args: cobra.NoArgs,
+		RunE: a.asOperator(func(ctx context.Context, r *reconciler.Reconciler, _ []string) error {
+			runs, err := r.Down(ctx)
+			if err == nil {
+				a.out.Linef("Stopped %s, and no loop is running. Messages wait for `corpus up`.", count(runs, "run"))
+			}
+			return err
+		}),
+	}
+}
+
+func (a *app) pause() *cobra.Command {
+	return &cobra.Command{
+		Use: "pause [SEAT]", Short: "Start no new turn, for one seat or for all", GroupID: groupRun,
+		Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeSeat,
+		RunE: a.asOperator(func(ctx context.Context, r *reconciler.Reconciler, args []string) error {
+			err := r.Pause(ctx, optional(args))
+			if err == nil {
+				a.out.Linef("Paused %s. Running turns finish, and messages wait for `corpus resume`.", cmp.Or(optional(args), "every seat"))
+			}
+			return err
+		}),
+	}
+}
+
+func (a *app) resume() *cobra.Command {
+	return &cobra.Command{
+		Use: "resume [SEAT]", Short: "Lift a pause or a block, and deliver parked messages", GroupID: groupRun,
+		Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeSeat,
+		RunE: a.asOperator(func(ctx context.Context, r *reconciler.Reconciler, args []string) error {
+			err := r.Resume(ctx, optional(args))
+			if err == nil {
+				a.out.Linef("Resumed %s. See `corpus status`.", cmp.Or(optional(args), "every seat"))
+			}
+			return err
+		}),
+	}
+}
+
+func (a *app) stop() *cobra.Command {
+	return &cobra.Command{
+		Use: "stop SEAT", Short: "End a seat's run; the seat stays", GroupID: groupRun,
+		Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeSeat,
+		RunE: a.asOperator(func(ctx context.Context, r *reconciler.Reconciler, args []string) error {
+			stopped, err := r.Stop(ctx, args[0])
+			if err == nil && stopped {
+				a.out.Linef("Stopped the run of %s. `corpus pause %[1]s` keeps it from starting another.", args[0])
+			} else if err == nil {
+				a.out.Linef("%s has no run.", args[0])
+			}
+			return err
+		}),
+	}
+}

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"corpus/internal/term"
+	"corpus/internal/verb"
+	"corpus/reconciler"
+)
+
+func (a *app) status() *cobra.Command {
+	return a.withJSON(&cobra.Command{
+		Use: "status", Short: "Show what each seat is doing", GroupID: groupRun, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			status, err := call(cmd.Context(), a, verb.Status(), verb.None{})
+			if err != nil {
+				return err
+			}
+			return show(a, status, func() { a.printStatus(status) })
+		},
+	})
+}
+
+func (a *app) printStatus(s reconciler.Status) {
+	loop := "the loop is not running"
+	if s.Loop.Running {
+		loop = fmt.Sprintf("the loop is running as process %d", s.Loop.PID)
+	}
+	if s.Org == "" {
+		a.out.Linef("Nothing has been applied yet, and %s. Next: `corpus plan`.", loop)
+	} else {
+		a.out.Print(term.Bold, s.Org)
+		a.out.Linef(": %d of %d seats; %s.", len(s.Seats), s.MaxSeats, loop)
+	}
+	if s.Loop.Problem != "" {
+		a.out.Print(term.Bad, "The declarations do not load, so the confirmed ones stay in force: see `corpus validate`.\n")
+	}
+	if s.Loop.Waiting > 0 {
+		a.out.Printf(term.Warn, "Waiting for you to confirm %s: see `corpus plan`.\n", count(s.Loop.Waiting, "action"))
+	}
+	if s.Inbox > 0 {
+		a.out.Printf(term.Warn, "The operator has %s: see `corpus inbox`.\n", count(s.Inbox, "unread message"))
+	}
+	if len(s.Seats) == 0 {
+		return
+	}
+	rows := make([][]term.Cell, len(s.Seats))
+	for i, seat := range s.Seats {
+		rows[i] = []term.Cell{
+			{Style: term.Bold, Text: seat.Name}, {Text: seat.Host}, {Text: string(seat.Residency)},
+			{Style: statusStyle(seat.Status), Text: string(seat.Status)}, {Text: strconv.Itoa(seat.Queued)},
+			{Text: fmt.Sprintf("$%.2f", seat.Spent.USD)}, {Text: strconv.FormatInt(seat.Spent.Tokens, 10)}, {Text: remarks(seat)},
+		}
+	}
+	a.out.Linef("")
+	a.out.Table([]string{"SEAT", "HOST", "RESIDENCY", "STATUS", "QUEUED", "SPENT", "TOKENS", ""}, rows)
+}
+
+func statusStyle(status reconciler.SeatStatus) term.Style {
+	switch status {
+	case reconciler.Working, reconciler.Idle:
+		return term.Good
+	case reconciler.Blocked, reconciler.Unknown:
+		return term.Bad
+	case reconciler.Paused, reconciler.Waiting, reconciler.Stopped:
+		return term.Warn
+	default:
+		return term.Plain
+	}
+}
+
+func remarks(seat reconciler.SeatReport) string {
+	var all []string
+	if seat.Detail != "" {
+		all = append(all, seat.Detail)
+	}
+	if !seat.Until.IsZero() {
+		all = append(all, "next at "+seat.Until.Local().Format(time.DateTime))
+	}
+	if seat.Denied != "" {
+		all = append(all, "was denied "+seat.Denied)
+	}
+	if seat.Parked > 0 {
+		all = append(all, count(seat.Parked, "message")+" parked")
+	}
+	return strings.Join(all, "; ")
+}

@@ -1,0 +1,91 @@
+// Package git reads a repository with go-git and changes it with the git program.
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	gogit "github.com/go-git/go-git/v5"
+	"github.com/go-git/go-git/v5/plumbing"
+
+	"corpus/internal/project"
+)
+
+// Run runs git in dir and returns its output without the last line end.
+func Run(ctx context.Context, dir string, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Dir = dir
+	// Inside a git hook these would point every command at the hook's repository.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
+	})
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("git %s: %w: %s", args[0], err, strings.TrimSpace(stderr.String()))
+	}
+	return strings.TrimSuffix(string(out), "\n"), nil
+}
+
+// open opens the repository for one use, since go-git's view goes stale. It fails
+// for formats that go-git lacks, and callers then ask the git program.
+func open(p project.Project) (*gogit.Repository, error) {
+	return gogit.PlainOpenWithOptions(p.Checkout, &gogit.PlainOpenOptions{EnableDotGitCommonDir: true})
+}
+
+// CurrentBranch returns the branch that is checked out, or "" if none is.
+func CurrentBranch(ctx context.Context, p project.Project) (string, error) {
+	repo, err := open(p)
+	if err != nil {
+		return Run(ctx, p.Checkout, "branch", "--show-current")
+	}
+	head, err := repo.Reference(plumbing.HEAD, false)
+	if err != nil {
+		return "", fmt.Errorf("read HEAD: %w", err)
+	}
+	return strings.TrimPrefix(head.Target().String(), "refs/heads/"), nil
+}
+
+// Tip returns the commit at the end of a branch, or "" if there is no such branch.
+func Tip(ctx context.Context, p project.Project, branch string) (string, error) {
+	name := plumbing.NewBranchReferenceName(branch)
+	repo, err := open(p)
+	if err != nil {
+		return Run(ctx, p.Checkout, "branch", "--list", "--format=%(objectname)", branch)
+	}
+	ref, err := repo.Reference(name, true)
+	if errors.Is(err, plumbing.ErrReferenceNotFound) {
+		return "", nil
+	} else if err != nil {
+		return "", fmt.Errorf("read branch %s: %w", branch, err)
+	}
+	return ref.Hash().String(), nil
+}
+
+// Checkout makes dir a clean checkout of a commit, replacing what was there. The
+// checkout borrows the project's objects and cannot move its refs. It is prepared
+// in staging, which no run may write, so that nothing a run planted is executed.
+func Checkout(ctx context.Context, p project.Project, commit, staging, dir string) error {
+	if err := errors.Join(project.RemoveAll(staging), project.RemoveAll(dir)); err != nil {
+		return err
+	}
+	if _, err := Run(ctx, p.Root, "clone", "--quiet", "--shared", "--no-checkout", "--template=", p.CommonDir, staging); err != nil {
+		return err
+	}
+	if _, err := Run(ctx, staging, "-c", "core.hooksPath=/dev/null", "checkout", "--quiet", "--detach", commit); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(dir), 0o750); err != nil {
+		return err
+	}
+	return os.Rename(staging, dir)
+}

@@ -1,0 +1,96 @@
+package supervisor
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"corpus/reconciler"
+	"corpus/state"
+)
+
+const (
+	// batchWindow is how long output may wait to be committed with what follows it.
+	batchWindow = 15 * time.Millisecond
+	// maxOutput is the most that is kept of one turn, or of the time between two.
+	maxOutput = 64 << 20
+	// eventCost is what an event counts for besides its text.
+	eventCost = 128
+	// maxJoined is the length up to which pieces of text become one event.
+	maxJoined = 32 << 10
+	// storePatience is how long a store that fails is tried again.
+	storePatience = 2 * time.Minute
+)
+
+// journal numbers a run's events and reports them in batches.
+type journal struct {
+	r       *reconciler.Reconciler
+	run     state.Run
+	seq     int64
+	turn    int64
+	output  int
+	pending []state.Event
+	// due fires when the pending events should be flushed. It is nil when there are none.
+	due <-chan time.Time
+}
+
+func newJournal(r *reconciler.Reconciler, run state.Run) *journal { return &journal{r: r, run: run} }
+
+// beginTurn attributes further events to a turn, or with 0 to none.
+func (j *journal) beginTurn(turn int64) { j.turn, j.output = turn, 0 }
+
+func (j *journal) overflowed() bool { return j.output > maxOutput }
+
+// add queues an event that can wait a moment.
+func (j *journal) add(kind state.EventKind, detail state.Detail) {
+	if j.overflowed() {
+		return
+	}
+	j.output += len(detail.Text) + eventCost
+	streamed := slices.Contains([]state.EventKind{state.EventText, state.EventThought, state.EventLog}, kind)
+	if n := len(j.pending); n > 0 && streamed && j.due != nil {
+		if last := &j.pending[n-1]; last.Kind == kind && last.Agent == detail.Agent && len(last.Text) < maxJoined {
+			last.Text += detail.Text
+			j.output -= eventCost
+			return
+		}
+	}
+	j.queue(kind, detail)
+	if j.overflowed() {
+		j.note("the output is over its limit, and the rest is not kept")
+	}
+}
+
+// note puts corpus's own remark in the transcript.
+func (j *journal) note(text string) {
+	j.queue(state.EventLog, state.Detail{Text: "corpus: " + text + "\n"})
+}
+
+func (j *journal) queue(kind state.EventKind, detail state.Detail) {
+	j.seq++
+	j.pending = append(j.pending, state.Event{Run: j.run.ID, Seq: j.seq, Seat: j.run.Seat, Message: j.turn, At: j.r.Now(), Kind: kind, Detail: detail})
+	if j.due == nil {
+		j.due = time.After(batchWindow)
+	}
+}
+
+// report makes an event durable, with all before it.
+func (j *journal) report(ctx context.Context, kind state.EventKind, detail state.Detail) error {
+	j.queue(kind, detail)
+	return j.flush(ctx)
+}
+
+// flush reports the pending events. A repeat is harmless, so it can try again.
+func (j *journal) flush(ctx context.Context) error {
+	j.due = nil
+	for deadline := time.Now().Add(storePatience); len(j.pending) > 0; time.Sleep(time.Second) {
+		err := j.r.Report(ctx, j.pending)
+		if err == nil {
+			j.pending = nil
+		}
+		if err == nil || time.Now().After(deadline) {
+			return err
+		}
+	}
+	return nil
+}

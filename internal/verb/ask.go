@@ -1,0 +1,175 @@
+package verb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"corpus/internal/transcript"
+	"corpus/reconciler"
+	"corpus/spec"
+	"corpus/state"
+)
+
+const (
+	// patience is the longest hold that an ask waits out.
+	patience = time.Minute
+	// maxAnswer is how much of the end of an answer is returned.
+	maxAnswer = 256 << 10
+	eventPage = 256
+	// tendEvery is how often a waiting ask tends, so that it needs no loop.
+	tendEvery = 250 * time.Millisecond
+)
+
+// AskInput is one task.
+type AskInput struct {
+	To   string `json:"to" jsonschema:"the seat to ask"`
+	Text string `json:"text" jsonschema:"the task or question; put long content in your locker and send its path"`
+}
+
+// AskOutput is the answer of a turn that succeeded.
+type AskOutput struct {
+	ID     int64  `json:"id"`
+	Answer string `json:"answer"`
+}
+
+// Ask gives a seat one task and waits for the answer.
+func Ask() Verb[AskInput, AskOutput] {
+	return Verb[AskInput, AskOutput]{
+		Name: "ask", For: Anyone, run: ask,
+		Description: "Give a seat one task or question and wait for its answer.",
+	}
+}
+
+func ask(ctx context.Context, r *reconciler.Reconciler, c Caller, in AskInput) (AskOutput, error) {
+	w := waiter{r: r, caller: c}
+	err := r.Store.Update(ctx, func(tx *state.Tx) (err error) {
+		if in.To == spec.Operator {
+			return errors.New("the operator may be away: use send, and go on with what you can")
+		}
+		if err := checkRoute(tx.Confirmed().Roster, c, in.To); err != nil {
+			return err
+		}
+		if c.Is == Operators {
+			reconciler.Retry(tx, in.To)
+		}
+		f := r.Floor(tx)
+		if c.Is == Seats && f.WaitsFor(in.To, c.Name) {
+			return fmt.Errorf("%s is waiting for you, so neither would ever finish: put the question in your answer, or use send", in.To)
+		}
+		if err := w.checkHold(ctx, f, in.To); err != nil {
+			return fmt.Errorf("%w; nothing was asked, but send would queue the message", err)
+		}
+		w.whole = f.Roster.Seats[c.Name].Receives == "transcript"
+		w.message, err = post(tx, f, c, state.Message{Seat: in.To, Text: in.Text, Cause: state.Asked})
+		return err
+	})
+	if err != nil {
+		return AskOutput{}, err
+	}
+	err = r.Await(ctx, state.Work|state.Transcripts, func() (bool, error) { return w.advance(ctx) })
+	if ctx.Err() != nil {
+		return AskOutput{}, errors.Join(errors.New("interrupted"), r.Interrupt(context.WithoutCancel(ctx), w.message.ID, c.Name+" stopped waiting"))
+	}
+	answer := strings.ToValidUTF8(string(w.answer[max(0, len(w.answer)-maxAnswer):]), "")
+	if err == nil && w.message.Status != state.Done {
+		if err = fmt.Errorf("the turn of %s did not succeed: %s", in.To, w.message.Error); c.Watch == nil && answer != "" {
+			err = fmt.Errorf("%w\nIt had said:\n%s", err, answer)
+		}
+	}
+	return AskOutput{ID: w.message.ID, Answer: answer}, err
+}
+
+// waiter follows one message until its turn has ended.
+type waiter struct {
+	r       *reconciler.Reconciler
+	caller  Caller
+	message state.Message
+	whole   bool // Whether the answer is the whole transcript.
+	seen    int64
+	answer  []byte
+	tended  time.Time
+}
+
+// advance takes in what has happened, and reports whether the wait is over.
+func (w *waiter) advance(ctx context.Context) (over bool, err error) {
+	if time.Since(w.tended) >= tendEvery {
+		if w.tended = time.Now(); w.message.Ended.IsZero() {
+			err = w.r.Tend(ctx)
+		}
+	}
+	// What Tend could not do for other seats matters only if this message is stuck.
+	unsettled := err
+	for more := true; more; {
+		var events []state.Event
+		err = w.r.Store.View(ctx, func(tx *state.Tx) (err error) {
+			w.message, _ = tx.Message(w.message.ID)
+			events = tx.TurnEvents(w.message.ID, w.seen, eventPage)
+			over, err = w.judge(ctx, tx)
+			return err
+		})
+		for _, event := range events {
+			w.take(event)
+		}
+		more = len(events) == eventPage
+	}
+	if err != nil {
+		return true, errors.Join(err, unsettled)
+	}
+	return over, nil
+}
+
+func (w *waiter) judge(ctx context.Context, tx *state.Tx) (over bool, err error) {
+	switch m := w.message; {
+	case m.Status == state.Parked:
+		return true, errors.New("this chain of turns has reached its limit, so the question is parked and the operator has been told: finish your turn without the answer")
+	case m.Status == state.Posted:
+		return true, errors.New("the seat was evicted, and the question has gone to the operator")
+	case m.Status == state.Queued:
+		f := w.r.Floor(tx)
+		if f.Down {
+			return true, errors.New("corpus has been stopped; the message stays queued")
+		}
+		if err := w.checkHold(ctx, f, m.Seat); err != nil {
+			return true, fmt.Errorf("%w; the message stays queued", err)
+		}
+		return false, nil
+	case m.Ended.IsZero():
+		return false, nil
+	default:
+		// A run that has nothing more to do is gone by the time that the ask returns.
+		run, _ := tx.Run(m.Run)
+		return run.Stop == "" || !run.Ended.IsZero() || time.Since(m.Ended) > 10*time.Second, nil
+	}
+}
+
+// checkHold returns an error if a seat is held back for longer than is worth waiting.
+func (w *waiter) checkHold(ctx context.Context, f *reconciler.Floor, seat string) error {
+	f.Unfit = w.r.UnfitHosts(ctx, f)
+	switch hold := f.Hold(seat); {
+	case hold.Held() && hold.Until.IsZero():
+		return fmt.Errorf("%s cannot take a turn: %s", seat, hold.Reason)
+	case hold.Until.Sub(f.Now) > patience:
+		return fmt.Errorf("%s cannot take a turn until %s: %s", seat, hold.Until.Format(time.DateTime), hold.Reason)
+	}
+	return nil
+}
+
+func (w *waiter) take(e state.Event) {
+	if w.seen = e.ID; w.caller.Watch != nil {
+		w.caller.Watch(e)
+	}
+	switch {
+	case e.Kind == state.EventPrompt, e.Kind == state.EventToolCall && e.Agent == "" && !w.whole:
+		w.answer = w.answer[:0] // The result is what is said after the work.
+	case e.Kind == state.EventText && e.Agent == "":
+		w.answer = append(w.answer, e.Text...)
+	case w.whole && transcript.Line(e) != "":
+		w.answer = fmt.Appendf(w.answer, "\n[%s]\n", transcript.Line(e))
+	}
+	if len(w.answer) > 2*maxAnswer {
+		w.answer = append(w.answer[:0], w.answer[len(w.answer)-maxAnswer:]...)
+	}
+}

@@ -1,0 +1,106 @@
+package reconciler
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+
+	"corpus/spec"
+	"corpus/state"
+)
+
+// Kind is a sort of action.
+type Kind string
+
+// The kinds of action.
+const (
+	OrgCreate  Kind = "org-create"
+	OrgUpdate  Kind = "org-update"
+	Trust      Kind = "trust"
+	Distrust   Kind = "distrust"
+	HostAdd    Kind = "host-add"
+	HostUpdate Kind = "host-update"
+	HostRemove Kind = "host-remove"
+	Spawn      Kind = "spawn"
+	Update     Kind = "update"
+	Evict      Kind = "evict"
+)
+
+// Terms are what the operator confirms. An action's id is a digest of them and of
+// the organisation's identity, so nothing that drifts may be here.
+type Terms struct {
+	Kind   Kind   `json:"kind"`
+	Target string `json:"target"`
+	// Generation is that of the part which the action replaces.
+	Generation int64 `json:"generation"`
+	// Content is what the part becomes, or nil if it is removed.
+	Content json.RawMessage `json:"content,omitempty"`
+	// Heir takes over what an evicted seat held.
+	Heir string `json:"heir,omitempty"`
+}
+
+// Action is one proposed change.
+type Action struct {
+	ID string `json:"id"`
+	Terms
+	Reason  string         `json:"reason"`
+	Changes []state.Change `json:"changes,omitempty"`
+	// Warnings are what the operator must not overlook.
+	Warnings []string `json:"warnings,omitempty"`
+	// Needs lists the actions that must be applied with it.
+	Needs     []string `json:"needs,omitempty"`
+	Confirmed bool     `json:"confirmed"`
+
+	// Part is the part of the organisation that it changes.
+	Part spec.Key `json:"-"`
+}
+
+// Effect sorts actions for display.
+type Effect int
+
+// The effects.
+const (
+	Changes Effect = iota
+	Adds
+	Removes
+)
+
+// Effect says whether the action adds, changes or removes something.
+func (k Kind) Effect() Effect {
+	switch k {
+	case OrgCreate, Trust, HostAdd, Spawn:
+		return Adds
+	case Distrust, HostRemove, Evict:
+		return Removes
+	default:
+		return Changes
+	}
+}
+
+// idBytes makes it infeasible to craft other content under an id that was confirmed.
+const idBytes = 16
+
+// digest returns an id for a value that JSON can encode.
+func digest[T any](value T) string {
+	sum := sha256.Sum256(encode(value))
+	return hex.EncodeToString(sum[:idBytes])
+}
+
+// encode returns the JSON of one of corpus's own values, which cannot fail.
+func encode[T any](value T) json.RawMessage {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return text
+}
+
+func (t Terms) id(org state.Organisation) string {
+	return digest(struct {
+		Organisation state.Organisation `json:"organisation"`
+		Terms
+	}{org, t})
+}
+
+// Short returns as much of an id as a person needs.
+func Short(id string) string { return id[:min(len(id), 10)] }

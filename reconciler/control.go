@@ -1,0 +1,186 @@
+package reconciler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os/exec"
+	"syscall"
+	"time"
+
+	"corpus/internal/desk"
+	"corpus/internal/proc"
+	"corpus/internal/project"
+	"corpus/spec"
+	"corpus/state"
+)
+
+// Pause lets running turns finish and starts no new one, for one seat or, with "", for all.
+func (r *Reconciler) Pause(ctx context.Context, seat string) error {
+	return r.control(ctx, seat, func(tx *state.Tx) {
+		if seat == "" {
+			state.Paused.Set(tx, true)
+		} else {
+			tx.SetPaused(seat, true)
+		}
+	})
+}
+
+// Resume lifts all that only the operator can: a pause, a block after crashes or an
+// expired login, and the parking of messages. It acts on one seat or, with "", on all.
+func (r *Reconciler) Resume(ctx context.Context, seat string) error {
+	return r.control(ctx, seat, func(tx *state.Tx) {
+		names := []string{seat}
+		if seat == "" {
+			state.Paused.Set(tx, false)
+			names = spec.Names(tx.Confirmed().Roster.Seats)
+		}
+		state.Down.Set(tx, false)
+		tx.SetPaused(seat, false)
+		Retry(tx, names...)
+		for _, name := range names {
+			tx.Unpark(name)
+		}
+	})
+}
+
+// Retry lets seats that are blocked by crashes or by an expired login try again.
+func Retry(tx *state.Tx, seats ...string) {
+	roster, waits := tx.Confirmed().Roster, tx.HostWaits()
+	for _, name := range seats {
+		tx.ClearFailures(name)
+		if wait, ok := waits[roster.Seats[name].Host]; ok && wait.Until.IsZero() {
+			tx.EndHostWait(wait.Host)
+		}
+	}
+}
+
+// control makes a change that concerns one seat, or none, and tends.
+func (r *Reconciler) control(ctx context.Context, seat string, change func(*state.Tx)) error {
+	err := r.Store.Update(ctx, func(tx *state.Tx) error {
+		if seat != "" {
+			if err := FindSeat(tx.Confirmed().Roster, seat); err != nil {
+				return err
+			}
+		}
+		change(tx)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return r.Tend(ctx)
+}
+
+// Stop ends a seat's run and waits until it has gone. It reports whether there was one.
+func (r *Reconciler) Stop(ctx context.Context, seat string) (bool, error) {
+	var run state.Run
+	var live bool
+	err := r.control(ctx, seat, func(tx *state.Tx) {
+		if run, live = tx.LiveRuns()[seat]; live {
+			tx.StopRun(run.ID, state.StopOperator)
+		}
+	})
+	if err != nil || !live {
+		return false, err
+	}
+	return true, r.awaitStopped(ctx, map[string]state.Run{seat: run})
+}
+
+// Interrupt ends a message early: its turn if that has started, and otherwise its wait.
+func (r *Reconciler) Interrupt(ctx context.Context, message int64, why string) error {
+	return r.control(ctx, "", func(tx *state.Tx) {
+		if m, _ := tx.Message(message); m.Status == state.Running {
+			tx.CancelTurn(message, why)
+		} else {
+			tx.EndMessage(message, state.Withdrawn, why, r.Now())
+		}
+	})
+}
+
+// Enact carries out what has been applied, for a command that should not return
+// before: it ends the runs of evicted seats, makes the desks and starts the residents.
+func (r *Reconciler) Enact(ctx context.Context) (map[string]desk.Repair, error) {
+	if err := r.control(ctx, "", func(tx *state.Tx) { state.Down.Set(tx, false) }); err != nil {
+		return nil, err
+	}
+	runs, err := state.Read(ctx, r.Store, (*state.Tx).LiveRuns)
+	if err != nil {
+		return nil, err
+	}
+	maps.DeleteFunc(runs, func(_ string, run state.Run) bool { return run.Stop == "" })
+	if err := r.awaitStopped(ctx, runs); err != nil {
+		return nil, err
+	}
+	repairs, repairErr := r.Repair(ctx)
+	_, err = r.TendAll(ctx)
+	return repairs, errors.Join(repairErr, err)
+}
+
+// LoopLog returns the file that a detached loop writes to.
+func (r *Reconciler) LoopLog() string { return r.Project.State("reconcile.log") }
+
+// Loop returns the process of this machine's loop, and whether it is running.
+func (r *Reconciler) Loop(ctx context.Context) (proc.ID, bool, error) {
+	loop, err := state.Read(ctx, r.Store, state.Loop(r.Machine).Get)
+	return loop, loop.PID != 0 && loop.Presence() != proc.Absent, err
+}
+
+// Up starts the loop, detached, unless it is running, and returns its process.
+func (r *Reconciler) Up(ctx context.Context) (loop proc.ID, started bool, err error) {
+	loop, running, err := r.Loop(ctx)
+	if running || err != nil {
+		return loop, false, err
+	}
+	binary, err := project.Binary("corpus-reconcile")
+	if err != nil {
+		return loop, false, err
+	}
+	cmd := exec.CommandContext(context.WithoutCancel(ctx), binary, "-C", r.Project.Root)
+	cmd.Dir = r.Project.Root
+	child, err := proc.Detach(cmd, r.LoopLog())
+	if err != nil {
+		return loop, false, err
+	}
+	err = r.Await(ctx, state.Work, func() (running bool, err error) {
+		gone := child.Presence() == proc.Absent
+		if loop, running, err = r.Loop(ctx); gone && !running {
+			err = errors.Join(err, fmt.Errorf("the loop did not start: see %s", r.LoopLog()))
+		}
+		return running, err
+	})
+	return loop, loop == child, err
+}
+
+// Down stops the loop and every run, and waits until they have gone. It returns the
+// number of runs that there were.
+func (r *Reconciler) Down(ctx context.Context) (int, error) {
+	loop, running, err := r.Loop(ctx)
+	if err != nil {
+		return 0, err
+	}
+	if running {
+		loop.Signal(syscall.SIGTERM)
+		patient, cancel := context.WithTimeout(ctx, 5*time.Second)
+		defer cancel()
+		if loop.Wait(patient) != nil {
+			loop.Signal(syscall.SIGKILL)
+		}
+	}
+	var runs map[string]state.Run
+	var lingering []proc.ID
+	err = r.Store.Write(ctx, func(tx *state.Tx) {
+		state.Down.Set(tx, true)
+		runs, lingering = tx.LiveRuns(), tx.SupervisorsSince(r.Machine, r.Now().Add(-stopPatience))
+	})
+	if err == nil {
+		err = r.awaitStopped(ctx, runs)
+	}
+	patient, cancel := context.WithTimeout(ctx, stopPatience)
+	defer cancel()
+	for _, supervisor := range lingering { // Each tends once more after its run has ended.
+		err = errors.Join(err, supervisor.Wait(patient))
+	}
+	return len(runs), err
+}

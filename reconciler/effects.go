@@ -1,0 +1,81 @@
+package reconciler
+
+import (
+	"reflect"
+	"time"
+
+	"corpus/spec"
+	"corpus/state"
+)
+
+// effects makes the changes that go with an action, in the action's transaction.
+// Work outside the store is recorded as an intent.
+type effects struct {
+	tx            *state.Tx
+	now           time.Time
+	before, after spec.Roster
+}
+
+func (e effects) of(a Action) error {
+	switch a.Kind {
+	case OrgUpdate:
+		e.updateOrg(a)
+	case HostUpdate, HostRemove:
+		e.updateHost(a.Target)
+	case Spawn:
+		e.tx.AddSeat(a.Target, e.now)
+	case Update:
+		e.updateSeat(a.Target)
+	case Evict:
+		e.evict(a)
+	default:
+	}
+	return nil
+}
+
+func (e effects) updateOrg(a Action) {
+	if e.before.Org.Dir != e.after.Org.Dir {
+		e.tx.AddIntent(state.Intent{Action: a.ID, Kind: moveFolders, Body: encode(folderMove{e.before.Org.Dir, e.after.Org.Dir, spec.Names(e.before.Seats)})})
+	}
+}
+
+func (e effects) updateHost(host string) {
+	e.tx.EndHostWait(host)
+	for name, seat := range e.after.Seats {
+		if seat.Host != host {
+			continue
+		}
+		e.tx.ClearFailures(name)
+		if e.before.Hosts[host].Plugin != e.after.Hosts[host].Plugin {
+			e.tx.EndHolder(name, "its host changed", e.now)
+		}
+	}
+}
+
+func (e effects) updateSeat(name string) {
+	before, after := e.before.Seats[name], e.after.Seats[name]
+	e.tx.ClearFailures(name)
+	if before.Host != after.Host {
+		e.tx.EndHolder(name, "its host changed", e.now)
+	}
+	if before.Every != after.Every || before.Cron != after.Cron {
+		e.tx.SetSlot(name, e.now)
+		e.tx.WithdrawQueued(name, state.Schedule, e.now)
+	}
+	if !reflect.DeepEqual(before.Wake, after.Wake) {
+		e.tx.ForgetCursor(name)
+	}
+}
+
+func (e effects) evict(a Action) {
+	if run, live := e.tx.LiveRuns()[a.Target]; live {
+		e.tx.StopRun(run.ID, state.StopEvicted)
+	}
+	e.tx.EndHolder(a.Target, "its seat was evicted", e.now)
+	e.tx.WithdrawQueued(a.Target, state.Schedule, e.now)
+	e.tx.WithdrawQueued(a.Target, state.Woken, e.now)
+	e.tx.Forward(a.Target, a.Heir, a.Heir == spec.Operator)
+	e.tx.RemoveSeat(a.Target)
+	label := e.now.UTC().Format("2006-01-02T150405Z") + "-" + Short(a.ID)
+	e.tx.AddIntent(state.Intent{Action: a.ID, Kind: archiveDesk, Target: a.Target, Body: encode(deskArchive{e.after.Org.Dir, label})})
+}

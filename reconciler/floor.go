@@ -1,0 +1,107 @@
+package reconciler
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"corpus/spec"
+	"corpus/state"
+)
+
+// Floor is all that tending knows: the confirmed organisation and what it is doing.
+type Floor struct {
+	Now          time.Time
+	Roster       spec.Roster
+	Paused, Down bool
+	Seats        map[string]state.Seat
+	// Runs and Turns are by seat.
+	Runs  map[string]state.Run
+	Turns map[string]state.Message
+	// Heads are the first queued message of each seat, oldest first.
+	Heads []state.Message
+	// Asks are the questions whose senders wait for them.
+	Asks      []state.Message
+	HostWaits map[string]state.HostWait
+	Intents   []state.Intent
+	// Unfit says, by host, why this process cannot start its plugin.
+	Unfit map[string]string
+	// Residents is set when residents are to be started without a message.
+	Residents bool
+}
+
+// Floor reads what the store knows of the floor.
+func (r *Reconciler) Floor(tx *state.Tx) *Floor {
+	return &Floor{
+		Now: r.Now(), Roster: tx.Confirmed().Roster,
+		Paused: state.Paused.Get(tx), Down: state.Down.Get(tx),
+		Seats: tx.Seats(), Runs: tx.LiveRuns(), Turns: tx.Turns(), Heads: tx.QueueHeads(), Asks: tx.OpenAsks(),
+		HostWaits: tx.HostWaits(), Intents: tx.Intents(),
+	}
+}
+
+// Residency returns the residency that is in force for a seat.
+func (f *Floor) Residency(name string) spec.Residency { return f.Roster.Seats[name].Residency }
+
+// Config returns a digest of all that a run of the seat is started with. A run whose
+// digest is out of date ends after its turn.
+func (f *Floor) Config(name string) string {
+	seat := f.Roster.Seats[name]
+	seat.Residency = f.Residency(name)
+	return digest(struct {
+		Seat spec.Seat `json:"seat"`
+		Host spec.Host `json:"host"`
+		Dir  string    `json:"dir"`
+	}{seat, f.Roster.Hosts[seat.Host], f.Roster.Org.Dir})
+}
+
+// Hold is a reason why a seat may not start a turn. The zero value is none.
+type Hold struct {
+	Status SeatStatus
+	Reason string
+	// Until is when it ends by itself, or zero if it does not.
+	Until time.Time
+}
+
+// Hold returns what holds a seat back, if anything does.
+func (f *Floor) Hold(name string) Hold {
+	seat, host := f.Seats[name], f.Roster.Seats[name].Host
+	wait, waits := f.HostWaits[host]
+	_, live := f.Runs[name]
+	switch {
+	case f.Paused:
+		return Hold{Status: Paused, Reason: "the organisation is paused; run `corpus resume`"}
+	case seat.Paused:
+		return Hold{Status: Paused, Reason: fmt.Sprintf("it is paused; run `corpus resume %s`", name)}
+	case seat.Failures >= MaxFailures:
+		return Hold{Status: Blocked, Reason: fmt.Sprintf("%d runs in a row failed, the last with: %s; run `corpus resume %s` to try again", seat.Failures, seat.Error, name)}
+	case waits && wait.Until.IsZero():
+		return Hold{Status: Blocked, Reason: wait.Reason}
+	case !live && f.Unfit[host] != "":
+		return Hold{Status: Blocked, Reason: f.Unfit[host]}
+	case waits && wait.Until.After(f.Now):
+		return Hold{Status: Waiting, Reason: wait.Reason, Until: wait.Until}
+	case !live && seat.Retry.After(f.Now):
+		return Hold{Status: Waiting, Reason: "its last run failed: " + seat.Error, Until: seat.Retry}
+	case slices.ContainsFunc(f.Intents, func(i state.Intent) bool { return i.Target == name || i.Target == "" }):
+		return Hold{Status: Waiting, Reason: "an applied change is still being carried out", Until: f.Now.Add(recheck)}
+	}
+	return Hold{}
+}
+
+// Held reports whether there is a hold.
+func (h Hold) Held() bool { return h.Status != "" }
+
+// WaitsFor reports whether one seat's turn waits, directly or through others, for
+// another seat's answer.
+func (f *Floor) WaitsFor(from, to string) bool {
+	reached := []string{from}
+	for i := 0; i < len(reached); i++ {
+		for _, ask := range f.Asks {
+			if ask.Sender == reached[i] && !slices.Contains(reached, ask.Seat) {
+				reached = append(reached, ask.Seat)
+			}
+		}
+	}
+	return slices.Contains(reached, to)
+}

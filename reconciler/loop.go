@@ -1,0 +1,161 @@
+package reconciler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"corpus/internal/proc"
+	"corpus/spec"
+	"corpus/state"
+)
+
+const (
+	// period is how often the loop looks at everything with no hint that it should:
+	// for network disks, lost events and a clock that has jumped.
+	period = 30 * time.Second
+	// retryPass is the wait after a pass that failed.
+	retryPass = 2 * time.Second
+)
+
+// loop is the state that one pass hands to the next.
+type loop struct {
+	*Reconciler
+	log   *slog.Logger
+	watch *watcher
+
+	declared spec.Result
+	sources  string // A stamp of all that declared was loaded from.
+	revision int64
+	wakeDirs []string
+	said     map[string][]string // What was last logged on each subject.
+}
+
+// RunLoop runs a pass whenever a file, a timer or a run gives it reason, until ctx
+// ends. It disturbs no run when it starts or stops.
+func (r *Reconciler) RunLoop(ctx context.Context, log *slog.Logger) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	watch, err := newWatcher(ctx, r)
+	if err != nil {
+		return err
+	}
+	l := &loop{Reconciler: r, log: log, watch: watch, said: map[string][]string{}}
+	if err := l.begin(ctx); err != nil {
+		return err
+	}
+	log.Info("started", "project", r.Project.Root, "pid", os.Getpid())
+	for why := everything; ctx.Err() == nil; {
+		if _, err := os.Stat(r.Project.State()); errors.Is(err, fs.ErrNotExist) {
+			return errors.New("the project's store has gone")
+		}
+		next, err := l.pass(ctx, why)
+		if ctx.Err() != nil {
+			break
+		}
+		var failures []string
+		if err != nil {
+			failures, next = strings.Split(err.Error(), "\n"), earliest(next, r.Now().Add(retryPass))
+		}
+		l.say(ctx, slog.LevelError, "failed", failures)
+		why = watch.wait(ctx, next)
+	}
+	log.Info("stopped")
+	return nil
+}
+
+// begin claims the machine's one place for a loop. Paths and branches are first
+// looked at before that, so that a change made once `corpus up` has returned counts.
+func (l *loop) begin(ctx context.Context) error {
+	self, err := proc.Self()
+	if err != nil {
+		return err
+	}
+	_, _ = l.Wake(ctx) // The first pass reports what fails.
+	return l.Store.Update(ctx, func(tx *state.Tx) error {
+		if other := state.Loop(l.Machine).Get(tx); other.PID != 0 && other.Presence() != proc.Absent {
+			return fmt.Errorf("a loop is already running for this organisation, as process %d", other.PID)
+		}
+		state.Loop(l.Machine).Set(tx, self)
+		state.Down.Set(tx, false)
+		state.Proposed.Set(tx, state.Proposal{})
+		return nil
+	})
+}
+
+// pass returns when the next is due by the clock. A step that fails does not hold up
+// the others: a broken roster must not stop the confirmed one being tended.
+func (l *loop) pass(ctx context.Context, why reason) (time.Time, error) {
+	// Tending goes first as well, so that a restart does not wait for a plan.
+	_, err := l.TendAll(ctx)
+	err = errors.Join(err, l.reconcile(ctx))
+	f, failed := state.Read(ctx, l.Store, func(tx *state.Tx) *Floor {
+		if revision := tx.Confirmed().Revision; revision != l.revision {
+			l.revision, why = revision, everything
+		}
+		return l.Floor(tx)
+	})
+	if failed != nil {
+		return time.Time{}, errors.Join(err, failed)
+	}
+	if why&desksChanged != 0 {
+		repairs, failed := l.Repair(ctx)
+		for name, repair := range repairs {
+			l.log.Info(string(repair), "seat", name)
+		}
+		err = errors.Join(err, failed)
+	}
+	l.wakeDirs, failed = l.Wake(ctx)
+	slot, scheduleErr := l.Schedule(ctx)
+	next, tendErr := l.TendAll(ctx)
+	return earliest(slot, next), errors.Join(err, failed, scheduleErr, tendErr, l.watch.follow(ctx, l.interests(f)))
+}
+
+// reconcile plans from the current declarations and applies what is confirmed.
+func (l *loop) reconcile(ctx context.Context) error {
+	if stamp := l.stampSources(); stamp != l.sources {
+		l.declared = LoadApart(ctx, l.Project)
+		// If the files changed meanwhile, or the roster refers to new ones, load again.
+		if l.sources = stamp; l.stampSources() != stamp {
+			l.watch.hint(filesChanged)
+			return nil
+		}
+	}
+	var proposal state.Proposal
+	var problems, proposed []string
+	if err := l.declared.Err(); err != nil {
+		proposal.Problem, problems = err.Error(), strings.Split(err.Error(), "\n")
+	} else {
+		applied, err := l.Apply(ctx, l.declared.Roster)
+		if err != nil {
+			return err
+		}
+		for _, receipt := range applied.Receipts {
+			l.log.Info("applied", "kind", receipt.Kind, "target", receipt.Target, "id", Short(receipt.ID))
+		}
+		l.say(ctx, slog.LevelWarn, "not applied", slices.Concat(applied.Ignored, applied.Refused))
+		for _, action := range applied.Remaining.Waiting() {
+			proposed = append(proposed, action.label())
+		}
+		proposal = state.Proposal{Plan: applied.Remaining.ID, Waiting: len(proposed)}
+	}
+	l.say(ctx, slog.LevelWarn, "the declarations do not load, so the confirmed ones stay in force", problems)
+	l.say(ctx, slog.LevelInfo, "proposed", proposed)
+	return l.Store.Write(ctx, func(tx *state.Tx) { state.Proposed.Set(tx, proposal) })
+}
+
+// say logs each line that it did not log last time for the same subject.
+func (l *loop) say(ctx context.Context, level slog.Level, subject string, lines []string) {
+	for _, line := range lines {
+		if _, said := slices.BinarySearch(l.said[subject], line); !said {
+			l.log.Log(ctx, level, subject, "what", line)
+		}
+	}
+	l.said[subject] = slices.Sorted(slices.Values(lines))
+}

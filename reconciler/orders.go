@@ -1,0 +1,91 @@
+package reconciler
+
+import (
+	"context"
+	"errors"
+
+	"corpus/internal/proc"
+	"corpus/spec"
+	"corpus/state"
+)
+
+// ErrNotWanted tells a supervisor that its run has another, or has been given up.
+var ErrNotWanted = errors.New("the run does not need a supervisor")
+
+// Assignment is all that a supervisor needs to start its run.
+type Assignment struct {
+	Run       state.Run
+	Holder    state.Holder
+	Roster    spec.Roster
+	Residency spec.Residency
+}
+
+// Seat returns the declaration of the run's seat.
+func (a Assignment) Seat() spec.Seat { return a.Roster.Seats[a.Run.Seat] }
+
+// TakeOver makes the calling process the supervisor of a claimed run.
+func (r *Reconciler) TakeOver(ctx context.Context, id string) (a Assignment, err error) {
+	self, err := proc.Self()
+	if err != nil {
+		return a, err
+	}
+	err = r.Store.Update(ctx, func(tx *state.Tx) error {
+		if !tx.Supervise(id, self) {
+			return ErrNotWanted
+		}
+		f := r.Floor(tx)
+		run, _ := tx.Run(id)
+		if run.Config != f.Config(run.Seat) {
+			tx.StopRun(id, state.StopOutdated)
+			run, _ = tx.Run(id)
+		}
+		a = Assignment{Run: run, Holder: tx.Holder(run.Holder), Roster: f.Roster, Residency: f.Residency(run.Seat)}
+		return nil
+	})
+	return a, err
+}
+
+// Orders are what a supervisor should be doing.
+type Orders struct {
+	// Stop says why the run must end.
+	Stop state.Stop
+	// Turn is the message that is assigned to the run or running on it, if its ID is not zero.
+	Turn state.Message
+}
+
+// Orders returns a run's orders.
+func (r *Reconciler) Orders(ctx context.Context, id string) (Orders, error) {
+	return state.Read(ctx, r.Store, func(tx *state.Tx) (orders Orders) {
+		run, _ := tx.Run(id)
+		if orders.Stop = run.Stop; !run.Ended.IsZero() {
+			orders.Stop = state.StopOperator
+		}
+		if turn, ok := tx.Turns()[run.Seat]; ok && turn.Run == id {
+			orders.Turn, _ = tx.Message(turn.ID)
+		}
+		return orders
+	})
+}
+
+// BeginTurn consumes the message that is assigned to a run, and returns what to tell
+// a model. It reports false if the turn has been taken back or may no longer start.
+func (r *Reconciler) BeginTurn(ctx context.Context, turn state.Message) (prompt string, begun bool, err error) {
+	err = r.Store.Write(ctx, func(tx *state.Tx) {
+		f := r.Floor(tx)
+		if f.Down || f.Hold(turn.Seat).Held() || f.Runs[turn.Seat].Stop != "" {
+			return
+		}
+		if begun = tx.BeginTurn(turn.ID, turn.Run, f.Now); begun {
+			prompt = Marked(turn)
+		}
+	})
+	return prompt, begun && err == nil, err
+}
+
+// Run returns what the store knows of one run.
+func (r *Reconciler) Run(ctx context.Context, id string) (state.Run, error) {
+	return state.Read(ctx, r.Store, func(tx *state.Tx) state.Run {
+		run, _ := tx.Run(id)
+		return run
+	})
+}

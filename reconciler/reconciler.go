@@ -1,0 +1,83 @@
+// Package reconciler brings what exists into line with what the operator has
+// declared and confirmed. One pass is observe, plan, apply what is confirmed, tend.
+//
+// The deciding is done by pure functions, [Plan] and [Decide]. The methods of
+// [Reconciler] gather their inputs and carry out their results.
+package reconciler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"corpus/internal/hosts"
+	"corpus/internal/project"
+	"corpus/state"
+)
+
+// Reconciler acts on one organisation from one machine. It is safe for concurrent use.
+type Reconciler struct {
+	Project project.Project
+	Store   *state.Store
+	Machine string
+	Now     func() time.Time
+
+	tending sync.Mutex
+}
+
+// Open opens the organisation of a project.
+func Open(ctx context.Context, p project.Project) (*Reconciler, error) {
+	store, err := state.Open(ctx, p.State())
+	if err != nil {
+		return nil, err
+	}
+	return &Reconciler{Project: p, Store: store, Machine: state.LocalMachine, Now: time.Now}, nil
+}
+
+// Close releases the store.
+func (r *Reconciler) Close() error { return r.Store.Close() }
+
+// Catalog returns this machine's plugins.
+func (r *Reconciler) Catalog() hosts.Catalog { return hosts.Catalog{Project: r.Project} }
+
+// locked runs f while no other process on this machine holds the named lock. The
+// lock orders work on this machine's files; the store guards itself.
+func (r *Reconciler) locked(ctx context.Context, name string, f func() error) error {
+	lock := flock.New(r.Project.State(name + ".lock"))
+	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+		return fmt.Errorf("wait for another %s: %w", name, err)
+	}
+	return errors.Join(f(), lock.Close())
+}
+
+// recheck is how often a wait looks again unprompted, in case a hint was lost.
+const recheck = time.Second
+
+// Await calls done now and after each change to the topics, until it reports true or
+// fails, or ctx ends.
+func (r *Reconciler) Await(ctx context.Context, topics state.Topic, done func() (bool, error)) error {
+	if ok, err := done(); ok || err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	changes, err := r.Store.Changes(ctx, topics)
+	if err != nil {
+		return err
+	}
+	for {
+		if ok, err := done(); ok || err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-changes:
+		case <-time.After(recheck):
+		}
+	}
+}

@@ -1,0 +1,84 @@
+package reconciler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"syscall"
+	"time"
+
+	"corpus/internal/hosts"
+	"corpus/internal/proc"
+	"corpus/internal/project"
+	"corpus/state"
+)
+
+// settle deals with what crashes and applied actions have left open. It reports
+// whether the floor may have changed.
+func (r *Reconciler) settle(ctx context.Context, f *Floor) (changed bool, err error) {
+	for _, run := range f.Runs {
+		if run.Machine == r.Machine && run.Process.Presence() == proc.Absent {
+			changed, err = true, errors.Join(err, r.settleRun(ctx, run))
+		}
+	}
+	if len(f.Intents) > 0 {
+		changed, err = true, errors.Join(err, r.settleIntents(ctx))
+	}
+	return changed, err
+}
+
+// settleRun ends a run whose process has gone. Its agent's processes go first, so
+// that the next run never has company.
+func (r *Reconciler) settleRun(ctx context.Context, seen state.Run) error {
+	if seen.Supervised {
+		if err := (proc.Tree{Mark: hosts.Mark(seen.ID)}).Kill(); err != nil {
+			return fmt.Errorf("end what seat %s left: %w", seen.Seat, err)
+		}
+		_ = project.RemoveAll(project.RunDir(seen.ID)) // It is temporary, and holds no one back.
+	}
+	return r.Store.Write(ctx, func(tx *state.Tx) {
+		// A supervisor may have taken over from a launcher that has gone.
+		if run, _ := tx.Run(seen.ID); run.Process == seen.Process && run.Supervised == seen.Supervised {
+			r.recordLoss(tx, run.ID, "its supervisor was killed")
+		}
+	})
+}
+
+// recordLoss reports the end of a run for a supervisor that cannot.
+func (r *Reconciler) recordLoss(tx *state.Tx, id, cause string) {
+	if run, ok := tx.Run(id); ok && run.Ended.IsZero() {
+		record(tx, state.Event{
+			Run: id, Seq: tx.LastSeq(id) + 1, Seat: run.Seat, At: r.Now(),
+			Kind: state.EventExit, Detail: state.Detail{Outcome: state.OutcomeFailed, Text: cause},
+		})
+	}
+}
+
+// stopPatience is how long a supervisor has to end its run before it is killed.
+const stopPatience = 15 * time.Second
+
+// awaitStopped tends until each of the runs has ended and its supervisor has gone.
+func (r *Reconciler) awaitStopped(ctx context.Context, runs map[string]state.Run) error {
+	patient, cancel := context.WithTimeout(ctx, stopPatience)
+	defer cancel()
+	for _, run := range runs {
+		for run.Ended.IsZero() {
+			unsettled := r.Tend(ctx)
+			var err error
+			if run, err = r.Run(ctx, run.ID); err != nil {
+				return err
+			}
+			switch {
+			case run.Ended.IsZero() && run.Process.Presence() != proc.Present && unsettled != nil:
+				return unsettled
+			case !run.Supervised && patient.Err() == nil:
+				time.Sleep(5 * time.Millisecond) // Its process may still be the launcher's.
+			case !run.Supervised:
+				return r.Store.Write(ctx, func(tx *state.Tx) { r.recordLoss(tx, run.ID, "it never started") })
+			case run.Process.Wait(patient) != nil && ctx.Err() == nil:
+				run.Process.Signal(syscall.SIGKILL)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,137 @@
+package reconciler
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"corpus/internal/proc"
+	"corpus/spec"
+	"corpus/state"
+)
+
+// SeatStatus is one word for what a seat is doing.
+type SeatStatus string
+
+// The statuses.
+const (
+	Working  SeatStatus = "working"
+	Idle     SeatStatus = "idle" // Its agent is up and has no turn.
+	Starting SeatStatus = "starting"
+	Stopping SeatStatus = "stopping"
+	Asleep   SeatStatus = "asleep"  // It has no run and needs none.
+	Stopped  SeatStatus = "stopped" // It is resident and has no run.
+	Waiting  SeatStatus = "waiting" // It is held back for a time.
+	Paused   SeatStatus = "paused"
+	Blocked  SeatStatus = "blocked" // It is held back until the operator acts.
+	Unknown  SeatStatus = "unknown"
+)
+
+// Status is the organisation at one moment.
+type Status struct {
+	Org      string     `json:"org"`
+	MaxSeats int        `json:"maxSeats"`
+	Paused   bool       `json:"paused"`
+	Loop     LoopStatus `json:"loop"`
+	// Inbox is the number of unread messages for the operator.
+	Inbox int          `json:"inbox"`
+	Seats []SeatReport `json:"seats"`
+}
+
+// LoopStatus says whether the loop runs and, if so, what it last found.
+type LoopStatus struct {
+	Running bool `json:"running"`
+	PID     int  `json:"pid"`
+	state.Proposal
+}
+
+// SeatReport is one seat's part of a [Status].
+type SeatReport struct {
+	Name      string         `json:"name"`
+	Role      spec.Role      `json:"role,omitempty"`
+	Host      string         `json:"host"`
+	Model     string         `json:"model,omitempty"`
+	ReportsTo string         `json:"reportsTo,omitempty"`
+	Residency spec.Residency `json:"residency"`
+	Status    SeatStatus     `json:"status"`
+	// Detail says why it is held back, or what last went wrong.
+	Detail string `json:"detail,omitempty"`
+	// Until is when a wait ends or the next scheduled turn is due.
+	Until time.Time `json:"until,omitzero"`
+	// Denied is the last tool refused to it in its latest turn.
+	Denied string      `json:"denied,omitempty"`
+	Queued int         `json:"queued"`
+	Parked int         `json:"parked,omitempty"`
+	Spent  state.Spend `json:"spent"`
+	// Run and Supervisor are the id of its run and the pid of that run's supervisor.
+	Run        string `json:"run,omitempty"`
+	Supervisor int    `json:"supervisor,omitempty"`
+}
+
+// Status reports on the confirmed organisation. It changes nothing.
+func (r *Reconciler) Status(ctx context.Context) (Status, error) {
+	return state.Read(ctx, r.Store, func(tx *state.Tx) Status {
+		f := r.Floor(tx)
+		s := Status{
+			Org: f.Roster.Org.Name, MaxSeats: f.Roster.Org.MaxSeats, Paused: f.Paused,
+			Inbox: tx.CountWaiting(spec.Operator, state.Posted), Seats: make([]SeatReport, 0, len(f.Roster.Seats)),
+		}
+		if loop := state.Loop(r.Machine).Get(tx); loop.PID != 0 && loop.Presence() == proc.Present {
+			s.Loop = LoopStatus{Running: true, PID: loop.PID, Proposal: state.Proposed.Get(tx)}
+		}
+		queued, parked, spent, zone := tx.CountOpen(state.Queued), tx.CountOpen(state.Parked), tx.Spent(), f.Roster.Org.Location()
+		for _, name := range spec.Names(f.Roster.Seats) {
+			report := f.report(name)
+			report.Queued, report.Parked, report.Spent = queued[name], parked[name], spent[name]
+			if report.Residency == spec.Scheduled && report.Status == Asleep {
+				report.Until = f.Roster.Seats[name].NextSlot(f.Seats[name].Slot, zone)
+			}
+			s.Seats = append(s.Seats, report)
+		}
+		return s
+	})
+}
+
+// overdue is how far past its timeout a turn must be for its supervisor to be in doubt.
+const overdue = time.Minute
+
+func (f *Floor) report(name string) SeatReport {
+	seat, kept, turn, hold := f.Roster.Seats[name], f.Seats[name], f.Turns[name], f.Hold(name)
+	run, live := f.Runs[name]
+	report := SeatReport{
+		Name: name, Role: seat.Role, Host: seat.Host, Model: cmp.Or(run.Model, seat.Model), ReportsTo: seat.ReportsTo,
+		Residency: f.Residency(name), Denied: kept.Denied, Run: run.ID,
+	}
+	if run.Supervised {
+		report.Supervisor = run.Process.PID
+	}
+	if kept.Trouble != "" {
+		report.Detail = "its last turn failed: " + kept.Trouble
+	} else if kept.Error != "" && !live {
+		report.Detail = "its last run failed: " + kept.Error
+	}
+	switch {
+	case live && run.Process.Presence() != proc.Present:
+		report.Status, report.Detail = Unknown, "its supervisor cannot be found"
+	case turn.Status == state.Running && f.Now.Sub(turn.Began) > seat.Timeout.Std()+overdue:
+		report.Status, report.Detail = Unknown, fmt.Sprintf("its turn has outlasted its timeout of %s", seat.Timeout)
+	case live && run.Stop != "":
+		report.Status, report.Detail = Stopping, string(run.Stop)
+	case turn.Status == state.Running:
+		report.Status, report.Detail = Working, "for "+turn.Sender
+	case hold.Held():
+		report.Status, report.Detail, report.Until = hold.Status, hold.Reason, hold.Until
+	case live && (run.Ready.IsZero() || turn.Status == state.Assigned):
+		report.Status = Starting
+	case live:
+		report.Status = Idle
+	case kept.Unfit != "":
+		report.Status, report.Detail = Blocked, kept.Unfit
+	case report.Residency == spec.Resident:
+		report.Status = Stopped
+	default:
+		report.Status = Asleep
+	}
+	return report
+}

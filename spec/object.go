@@ -1,0 +1,66 @@
+package spec
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+)
+
+// Key names one part of a roster that is confirmed on its own.
+type Key struct {
+	Kind Kind
+	Name string // Empty for the org.
+}
+
+// Kind is a sort of part.
+type Kind string
+
+// The kinds of part.
+const (
+	KindOrg      Kind = "org"
+	KindOperator Kind = "operator"
+	KindHost     Kind = "host"
+	KindSeat     Kind = "seat"
+)
+
+// Set replaces one part with its JSON body, or removes it if body is nil. It ignores
+// kinds that are not part of a roster.
+func (r *Roster) Set(key Key, body json.RawMessage) (err error) {
+	switch key.Kind {
+	case KindOrg:
+		r.Org = Org{}
+		err = json.Unmarshal(body, &r.Org)
+	case KindOperator:
+		err = set(&r.Operators, key.Name, body)
+	case KindHost:
+		err = set(&r.Hosts, key.Name, body)
+	case KindSeat:
+		err = set(&r.Seats, key.Name, body)
+	}
+	if err != nil {
+		return fmt.Errorf("decode %s %s: %w", key.Kind, key.Name, err)
+	}
+	return nil
+}
+
+// Clone returns a roster on which Set does not affect r.
+func (r Roster) Clone() Roster {
+	r.Operators = maps.Clone(r.Operators)
+	r.Hosts = maps.Clone(r.Hosts)
+	r.Seats = maps.Clone(r.Seats)
+	return r
+}
+
+func set[V any](collection *map[string]V, name string, body json.RawMessage) error {
+	if body == nil {
+		delete(*collection, name)
+		return nil
+	}
+	if *collection == nil {
+		*collection = map[string]V{}
+	}
+	var value V
+	err := json.Unmarshal(body, &value)
+	(*collection)[name] = value
+	return err
+}

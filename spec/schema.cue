@@ -1,0 +1,74 @@
+// The built-in schema. A roster is evaluated on its own and then checked against
+// #Roster, so these defaults never clash with an operator's own.
+// A @want attribute completes the sentence "want ..." in a diagnostic.
+
+#Roster: {
+	org!: #Org
+	hosts?: [string]:  #Host
+	seats?: [string]:  #Seat
+	groups?: [string]: #Group
+	links?: [...[...string]]
+	rooms?: [string]: [...string]
+	operators?: [string]: #Text
+}
+
+#Org: {
+	name!:     #Text
+	maxSeats:  *12 | int & >=1 & <=10000 @want("a whole number from 1 to 10000")
+	maxTurns:  *4 | int & >=1 & <=10000  @want("a whole number from 1 to 10000")
+	branch?:   #Text
+	timezone?: #Text
+	dir:       *".agent" | #Text
+}
+
+#Host: {
+	plugin!: =~"^[a-z0-9][a-z0-9_-]*$" @want("the NAME of a corpus-host-NAME binary, such as \"exec\"")
+	options?: {...}
+	tiers?: {T1?: #Text, T2?: #Text, T3?: #Text, T4?: #Text}
+	family?: #Text
+	lane?:   "subscription" | "api" | "local"
+	env?: [...#Variable]
+}
+
+#Group: options?: {...}
+
+#Seat: {
+	duty!:         #Text @want("text that says what the seat does")
+	reason!:       #Text @want("text that says what made the seat necessary")
+	host!:         #Text @want("the name of one of the hosts")
+	role?:         "main" | "liaison" | "scribe" | "architect" | "builder" | "reviewer" | "verifier" | "librarian" | "watch"
+	tier?:         "T1" | "T2" | "T3" | "T4"
+	model?:        #Text
+	effort?:       #Text
+	family?:       #Text
+	residency?:    "resident" | "on-wake" | "scheduled" | "on-demand"
+	every?:        #Duration
+	cron?:         #Text
+	precondition?: #Text
+	wake?: {
+		paths?: [...#Text]
+		branches?: [...#Text]
+	}
+	owns?: [...#Text]
+	grants?: [...#Text]
+	reads?: [...#Text]
+	tools?: [...#Text]
+	mcp?: [string]: #Server
+	reportsTo?: #Text
+	receives?:  "result" | "transcript"
+	group?:     #Text
+	charter?:   #Text
+	timeout:    *"30m" | #Duration @want("a duration such as \"90s\", \"30m\", \"12h\", \"7d\" or \"2w\"")
+	sandbox:    *"on" | "off"
+	options?: {...}
+}
+
+#Server: {
+	command?: [...string]
+	env?: [string]: string
+	url?: #Text
+}
+
+#Text:     =~"\\S"                                 @want("text that is not blank")
+#Variable: =~"^[A-Za-z_][A-Za-z0-9_]*$"            @want("the name of a variable, without its value")
+#Duration: =~"^([0-9]{1,4}(ms|s|m|h|d|w)){1,4}$" & =~"[1-9]" @want("a duration such as \"90s\", \"30m\", \"12h\", \"7d\" or \"2w\"")

@@ -1,0 +1,51 @@
+package state
+
+import (
+	"database/sql"
+	"encoding/json"
+
+	"corpus/spec"
+)
+
+// Confirmed is the organisation as the operator has confirmed it. It is shared, so
+// it must not be changed.
+type Confirmed struct {
+	Roster spec.Roster
+	// Generations counts the changes to each part, including its removals.
+	Generations map[spec.Key]int64
+	// Revision counts all changes.
+	Revision int64
+}
+
+// Confirmed returns the confirmed organisation, decoding it only when it has changed.
+func (tx *Tx) Confirmed() *Confirmed {
+	revision, _ := first(tx, column[int64], `SELECT COALESCE(MAX(seq), 0) FROM receipts`)
+	if cached := tx.store.confirmed.Load(); cached != nil && cached.Revision == revision && !tx.reconfirmed {
+		return cached
+	}
+	type part struct {
+		spec.Key
+		generation int64
+		body       []byte
+	}
+	parts := all(tx, func(p *part) []any { return []any{&p.Kind, &p.Name, &p.generation, &p.body} },
+		`SELECT kind, name, generation, body FROM confirmed`)
+	c := &Confirmed{Revision: revision, Generations: make(map[spec.Key]int64, len(parts))}
+	for _, p := range parts {
+		c.Generations[p.Key] = p.generation
+		tx.fail(c.Roster.Set(p.Key, p.body))
+	}
+	if tx.err == nil && !tx.reconfirmed {
+		tx.store.confirmed.Store(c)
+	}
+	return c
+}
+
+// Confirm replaces one part, or removes it if body is nil, provided that it is still
+// at the given generation. The same transaction must add a receipt.
+func (tx *Tx) Confirm(key spec.Key, generation int64, body json.RawMessage) bool {
+	tx.reconfirmed = true
+	return tx.exec(`INSERT INTO confirmed (kind, name, generation, body) VALUES ($1, $2, $3 + 1, $4)
+		ON CONFLICT (kind, name) DO UPDATE SET generation = $3 + 1, body = $4 WHERE confirmed.generation = $3`,
+		key.Kind, key.Name, generation, sql.NullString{String: string(body), Valid: body != nil})
+}

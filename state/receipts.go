@@ -1,0 +1,115 @@
+package state
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"time"
+)
+
+// Receipt is the lasting record of one applied action.
+type Receipt struct {
+	// ID is the action's.
+	ID      string    `json:"id"`
+	Seq     int64     `json:"seq"`
+	At      time.Time `json:"at"`
+	Kind    string    `json:"kind"`
+	Target  string    `json:"target"`
+	Reason  string    `json:"reason"`
+	Changes []Change  `json:"changes,omitempty"`
+	// Content is what was applied.
+	Content json.RawMessage `json:"content,omitempty"`
+	// Confirmation is the digest of the confirmation that allowed it.
+	Confirmation string `json:"confirmation,omitempty"`
+	Signer       string `json:"signer,omitempty"`
+	// Hash covers this receipt and the hash of the one before.
+	Hash string `json:"hash,omitempty"`
+}
+
+// Change is one field's part in an action. A value is JSON, and nil where the field is absent.
+type Change struct {
+	Field  string          `json:"field"`
+	Before json.RawMessage `json:"before,omitempty"`
+	After  json.RawMessage `json:"after,omitempty"`
+}
+
+func chain(previous, body string) string {
+	sum := sha256.Sum256([]byte(previous + "\n" + body))
+	return hex.EncodeToString(sum[:])
+}
+
+// AddReceipts appends to the history, filling in each receipt's place and hash.
+func (tx *Tx) AddReceipts(receipts []Receipt) {
+	last, _ := first(tx, func(r *Receipt) []any { return []any{&r.Seq, &r.Hash} }, `SELECT seq, hash FROM receipts ORDER BY seq DESC LIMIT 1`)
+	for i := range receipts {
+		r := &receipts[i]
+		r.Seq, r.Hash = last.Seq+1, ""
+		body := encode(tx, r)
+		r.Hash = chain(last.Hash, body)
+		tx.exec(`INSERT INTO receipts (seq, action, kind, target, body, hash) VALUES ($1, $2, $3, $4, $5, $6)`,
+			r.Seq, r.ID, r.Kind, r.Target, body, r.Hash)
+		last = *r
+	}
+}
+
+func receiptColumns(r *Receipt) []any { return []any{decoded[Receipt]{r}, &r.Hash} }
+
+// Receipts returns the last receipts for a target, or for all if it is "", oldest first.
+func (tx *Tx) Receipts(target string, limit int) []Receipt {
+	return all(tx, receiptColumns, `SELECT body, hash FROM
+		(SELECT seq, body, hash FROM receipts WHERE $1 IN ('', target) ORDER BY seq DESC LIMIT $2) AS latest ORDER BY seq`, target, limit)
+}
+
+// Receipt returns the receipt of an action, if it has been applied.
+func (tx *Tx) Receipt(action string) (Receipt, bool) {
+	return first(tx, receiptColumns, `SELECT body, hash FROM receipts WHERE action = $1`, action)
+}
+
+// KeepConfirmation stores a confirmation file's bytes.
+func (tx *Tx) KeepConfirmation(digest string, signed []byte) {
+	tx.exec(`INSERT INTO confirmations (digest, signed) VALUES ($1, $2) ON CONFLICT DO NOTHING`, digest, string(signed))
+}
+
+// Verify checks the database's own structure and the chain of receipts, and returns
+// the number of receipts.
+func (tx *Tx) Verify() (int, error) {
+	if verdict, _ := first(tx, column[string], `PRAGMA quick_check(1)`); verdict != "ok" {
+		return 0, fmt.Errorf("the database is damaged: %s", verdict)
+	}
+	type link struct{ body, hash string }
+	links := all(tx, func(l *link) []any { return []any{&l.body, &l.hash} }, `SELECT body, hash FROM receipts ORDER BY seq`)
+	previous := ""
+	for i, l := range links {
+		if chain(previous, l.body) != l.hash {
+			return 0, fmt.Errorf("the history has been altered at receipt %d", i+1)
+		}
+		previous = l.hash
+	}
+	return len(links), nil
+}
+
+// Intent is work outside the store that an applied action still needs. It is
+// recorded with the receipt and deleted once the work is seen to be done.
+type Intent struct {
+	ID     int64
+	Action string
+	Kind   string
+	Target string
+	Body   json.RawMessage
+}
+
+// AddIntent records an intent.
+func (tx *Tx) AddIntent(i Intent) {
+	tx.exec(`INSERT INTO intents (action, kind, target, body) VALUES ($1, $2, $3, $4)`, i.Action, i.Kind, i.Target, encode(tx, i.Body))
+}
+
+// Intents returns the open intents, oldest first.
+func (tx *Tx) Intents() []Intent {
+	return all(tx, func(i *Intent) []any {
+		return []any{&i.ID, &i.Action, &i.Kind, &i.Target, decoded[json.RawMessage]{&i.Body}}
+	}, `SELECT id, action, kind, target, body FROM intents ORDER BY id`)
+}
+
+// SettleIntent records that an intent's work is done.
+func (tx *Tx) SettleIntent(id int64) { tx.exec(`DELETE FROM intents WHERE id = $1`, id) }

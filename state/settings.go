@@ -1,0 +1,54 @@
+package state
+
+import "corpus/internal/proc"
+
+// LocalMachine is the name of the machine in an organisation that has only one.
+const LocalMachine = "local"
+
+// Setting names a single stored value.
+type Setting[T any] string
+
+// The settings.
+const (
+	// Identity is made with the store.
+	Identity Setting[Organisation] = "identity"
+	// Founder is the public key that gave the first confirmation.
+	Founder Setting[string] = "founder"
+	// Paused holds back every new turn until the operator resumes.
+	Paused Setting[bool] = "paused"
+	// Down holds back every new run until the operator's next command that starts one.
+	Down Setting[bool] = "down"
+	// Proposed is what the loop last found.
+	Proposed Setting[Proposal] = "proposed"
+)
+
+// Loop is the process of a machine's loop.
+func Loop(machine string) Setting[proc.ID] { return Setting[proc.ID]("loop:" + machine) }
+
+// Organisation tells one organisation's actions from every other's.
+type Organisation struct {
+	ID string `json:"id"`
+	// Epoch changes when a backup is restored, so that old confirmations do not count again.
+	Epoch string `json:"epoch"`
+}
+
+// Proposal sums up a plan.
+type Proposal struct {
+	Plan    string `json:"plan,omitempty"`
+	Waiting int    `json:"waiting,omitempty"`
+	// Problem says why there is no plan, such as a roster that does not load.
+	Problem string `json:"problem,omitempty"`
+}
+
+// Get returns the value, which is zero until it is set.
+func (s Setting[T]) Get(tx *Tx) T {
+	value, _ := first(tx, jsonColumn[T], `SELECT value FROM settings WHERE name = $1`, string(s))
+	return value
+}
+
+// Set stores the value.
+func (s Setting[T]) Set(tx *Tx, value T) {
+	if text := encode(tx, value); text != encode(tx, s.Get(tx)) {
+		tx.exec(`INSERT INTO settings (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2`, string(s), text)
+	}
+}
