@@ -75,8 +75,8 @@ func ask(ctx context.Context, r *reconciler.Reconciler, c Caller, in AskInput) (
 	}
 	answer := strings.ToValidUTF8(string(w.answer[max(0, len(w.answer)-maxAnswer):]), "")
 	if err == nil && w.message.Status != state.Done {
-		if err = fmt.Errorf("the turn of %s did not succeed: %s", in.To, w.message.Error); c.Watch == nil && answer != "" {
-			err = fmt.Errorf("%w\nIt had said:\n%s", err, answer)
+		if err = fmt.Errorf("the turn of %s did not succeed: %s", in.To, w.message.Error); c.Watch == nil && answer+w.lastLog != "" {
+			err = fmt.Errorf("%w\nIts last output:\n%s%s", err, answer, w.lastLog)
 		}
 	}
 	return AskOutput{ID: w.message.ID, Answer: answer}, err
@@ -90,6 +90,7 @@ type waiter struct {
 	whole   bool // Whether the answer is the whole transcript.
 	seen    int64
 	answer  []byte
+	lastLog string
 	tended  time.Time
 }
 
@@ -166,6 +167,8 @@ func (w *waiter) take(e state.Event) {
 		w.answer = w.answer[:0] // The result is what is said after the work.
 	case e.Kind == state.EventText && e.Agent == "":
 		w.answer = append(w.answer, e.Text...)
+	case e.Kind == state.EventLog:
+		w.lastLog = e.Text
 	case w.whole && transcript.Line(e) != "":
 		w.answer = fmt.Appendf(w.answer, "\n[%s]\n", transcript.Line(e))
 	}
