@@ -124,9 +124,7 @@ func commit(tx *state.Tx, v *Review, actions []Action) ([]state.Receipt, error) 
 	tx.AddReceipts(receipts)
 	e := effects{tx: tx, now: v.have.Now, before: v.have.Roster, after: tx.Confirmed().Roster}
 	for _, action := range actions {
-		if err := e.of(action); err != nil {
-			return nil, fmt.Errorf("apply %s: %w", action.label(), err)
-		}
+		e.of(action)
 	}
 	return receipts, nil
 }

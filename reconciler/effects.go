@@ -16,7 +16,7 @@ type effects struct {
 	before, after spec.Roster
 }
 
-func (e effects) of(a Action) error {
+func (e effects) of(a Action) {
 	switch a.Kind {
 	case OrgUpdate:
 		e.updateOrg(a)
@@ -30,7 +30,6 @@ func (e effects) of(a Action) error {
 		e.evict(a)
 	default:
 	}
-	return nil
 }
 
 func (e effects) updateOrg(a Action) {

@@ -34,27 +34,23 @@ func addNeeds(actions []Action, want, confirmed spec.Roster) {
 	for i := range actions {
 		d[actions[i].Part] = &actions[i]
 	}
-	var spawns, evictions []spec.Key
+	seats := map[Kind][]spec.Key{}
 	for _, action := range actions {
 		d.need(action.Part, org, OrgCreate)
 		if action.Part.Kind != spec.KindSeat {
 			continue
 		}
 		d.seatNeeds(action.Part, want, confirmed)
-		if action.Kind == Spawn {
-			spawns = append(spawns, action.Part)
-		} else if action.Kind == Evict {
-			evictions = append(evictions, action.Part)
-		}
+		seats[action.Kind] = append(seats[action.Kind], action.Part)
 	}
 	if len(confirmed.Seats) < confirmed.Org.MaxSeats {
 		return
 	}
-	for i, spawn := range spawns { // At the ceiling, each newcomer needs a place made.
+	for i, spawn := range seats[Spawn] { // At the ceiling, each newcomer needs a place made.
 		if want.Org.MaxSeats > confirmed.Org.MaxSeats {
 			d.need(spawn, org, OrgUpdate)
-		} else if i < len(evictions) {
-			d.need(spawn, evictions[i], Evict)
+		} else if i < len(seats[Evict]) {
+			d.need(spawn, seats[Evict][i], Evict)
 		}
 	}
 }

@@ -60,7 +60,7 @@ func newWatcher(ctx context.Context, r *Reconciler) (*watcher, error) {
 	w := &watcher{r: r, files: files, hinted: make(chan struct{}, 1), thorough: time.Now()}
 	w.interests.Store(&map[string]interest{})
 	go func() {
-		defer files.Close()
+		defer func() { _ = files.Close() }()
 		for {
 			select {
 			case <-ctx.Done():

@@ -128,8 +128,8 @@ func (r Roster) checkReportingLines(problems *Diagnostics) {
 			reachedFrom[name], line = start, append(line, name)
 		}
 		if name != "" && reachedFrom[name] == start {
-			cycle := append(line[slices.Index(line, name):], name)
-			problems.add(Path{"seats", name, "reportsTo"}, "reportsTo has a cycle: "+strings.Join(cycle, " -> "),
+			cycle := line[slices.Index(line, name):]
+			problems.add(Path{"seats", name, "reportsTo"}, "reportsTo has a cycle: "+strings.Join(cycle, " -> ")+" -> "+name,
 				"let one of them report elsewhere, or to nobody")
 		}
 	}

@@ -3,6 +3,7 @@ package spec
 import (
 	_ "embed"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"cuelang.org/go/cue"
@@ -28,6 +29,7 @@ type shape struct {
 	fields   []*shape
 	element  *shape          // Of a list, or of a struct with free field names.
 	fits     map[string]bool // Whether a scalar, as JSON, is allowed.
+	pattern  *regexp.Regexp  // If that is all there is to the shape. Free text would defeat fits.
 	fallback []byte          // The default, as JSON.
 }
 
@@ -37,7 +39,7 @@ func newSchema(ctx *cue.Context, definition string) *shape {
 }
 
 func newShape(v cue.Value) *shape {
-	return &shape{value: v, kind: v.IncompleteKind(), fits: map[string]bool{}}
+	return &shape{value: v, kind: v.IncompleteKind()}
 }
 
 func (s *shape) unfold() *shape {
@@ -81,6 +83,16 @@ func (s *shape) names() []string {
 
 // allows reports whether the scalar v, whose JSON is text, fits.
 func (s *shape) allows(v cue.Value, text []byte) bool {
+	if s.fits == nil {
+		s.fits = map[string]bool{}
+		if op, args := cue.Dereference(s.value).Expr(); op == cue.RegexMatchOp {
+			source, _ := args[0].String()
+			s.pattern = regexp.MustCompile(source)
+		}
+	}
+	if word, err := v.String(); err == nil && s.pattern != nil {
+		return s.pattern.MatchString(word)
+	}
 	fits, known := s.fits[string(text)]
 	if !known {
 		fits = v.Kind()&s.kind != 0 && s.value.Unify(v).Validate(cue.Concrete(true)) == nil

@@ -64,7 +64,7 @@ func (s *Store) Changes(ctx context.Context, topics Topic) (<-chan struct{}, err
 	}
 	changes := make(chan struct{}, 1)
 	go func() {
-		defer watcher.Close()
+		defer func() { _ = watcher.Close() }()
 		for {
 			select {
 			case <-ctx.Done():

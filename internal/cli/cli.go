@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -44,7 +46,20 @@ const (
 )
 
 // Main runs corpus with the process's arguments and returns its exit code.
-func Main() int { return execute(newRoot) }
+func Main() int {
+	deferCollection()
+	return execute(newRoot)
+}
+
+// deferCollection spares a command the garbage collector until it has used 32 MiB.
+// Most never do, and collecting would add a quarter to their time.
+func deferCollection() {
+	percent, limit := debug.SetGCPercent(-1), debug.SetMemoryLimit(32<<20)
+	runtime.AddCleanup(new([64]byte), func(struct{}) {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(limit)
+	}, struct{}{})
+}
 
 func newRoot(a *app) *cobra.Command {
 	root := &cobra.Command{

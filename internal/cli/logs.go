@@ -74,7 +74,13 @@ func (a *app) followSeat(ctx context.Context, r *reconciler.Reconciler, seat str
 			}
 		}
 	})
-	if a.out.EndLine(); ctx.Err() != nil {
+	a.out.EndLine()
+	return unlessInterrupted(err)
+}
+
+// unlessInterrupted is for a command whose normal end is Ctrl-C.
+func unlessInterrupted(err error) error {
+	if errors.Is(err, context.Canceled) {
 		return nil
 	}
 	return err
@@ -114,8 +120,5 @@ func (a *app) loopLog(ctx context.Context, r *reconciler.Reconciler, follow bool
 		a.out.Print(term.Plain, string(text))
 		return !follow, errors.Join(err, a.out.Flush())
 	})
-	if ctx.Err() != nil {
-		return nil
-	}
-	return err
+	return unlessInterrupted(err)
 }

@@ -130,15 +130,19 @@ func Call[In, Out any](ctx context.Context, socket string, v verb.Verb[In, Out],
 	if err != nil {
 		return out, err
 	}
-	var text string
+	if result.IsError {
+		return out, errors.New(Text(result))
+	}
+	err = json.Unmarshal([]byte(Text(result)), &out)
+	return out, err
+}
+
+// Text returns what a verb answered.
+func Text(result *mcp.CallToolResult) string {
 	for _, content := range result.Content {
 		if piece, ok := content.(*mcp.TextContent); ok {
-			text += piece.Text
+			return piece.Text
 		}
 	}
-	if result.IsError {
-		return out, errors.New(text)
-	}
-	err = json.Unmarshal([]byte(text), &out)
-	return out, err
+	return ""
 }

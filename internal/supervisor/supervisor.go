@@ -143,7 +143,11 @@ func (s *supervisor) idle(ctx context.Context) {
 // clear ends the agent, gracefully if it will, and then every process of the run.
 func (s *supervisor) clear(ctx context.Context) error {
 	if s.stream != nil && s.stream.CloseSend() == nil {
-		for tooLate := time.After(grace); s.events != nil && !s.await(ctx, tooLate).timeout; {
+		tooLate := time.After(grace)
+		for s.events != nil {
+			if s.await(ctx, tooLate).timeout {
+				break
+			}
 		}
 	}
 	if s.closeDoor != nil {

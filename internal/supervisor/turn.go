@@ -84,7 +84,7 @@ func (s *supervisor) watchTurn(ctx context.Context) (state.Detail, error) {
 	interrupted := ""
 	for {
 		what := s.await(ctx, deadline)
-		why := ""
+		var why string
 		switch {
 		case s.gone != nil:
 			return state.Detail{}, nil

@@ -8,6 +8,8 @@ import (
 	"syscall"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"corpus/internal/door"
 )
 
 func (o *Org) connect(transport mcp.Transport) *mcp.ClientSession {
@@ -50,10 +52,5 @@ func (o *Org) Call(session *mcp.ClientSession, tool string, arguments map[string
 	if err != nil {
 		return err.Error(), false
 	}
-	for _, content := range result.Content {
-		if piece, isText := content.(*mcp.TextContent); isText {
-			text += piece.Text
-		}
-	}
-	return text, !result.IsError
+	return door.Text(result), !result.IsError
 }

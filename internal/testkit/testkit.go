@@ -41,7 +41,7 @@ func Main(m *testing.M) {
 func Bin(tb testing.TB) string {
 	tb.Helper()
 	built.once.Do(func() {
-		if built.dir, built.err = os.MkdirTemp("", "corpus-bin-"); built.err != nil {
+		if built.dir, built.err = os.MkdirTemp("", "corpus-bin-"); built.err != nil { //nolint:usetesting // It outlives the test.
 			return
 		}
 		cmd := exec.CommandContext(context.Background(), "go", "build", "-ldflags=-s -w", "-o", built.dir, "corpus/cmd/...", "corpus/plugins/...")

@@ -21,10 +21,10 @@ func mayTalk(roster spec.Roster, from, to string) bool {
 // checkRoute returns a refusal unless the caller may address the recipient. Anyone
 // may leave a message for the operator, and the operator may address anyone.
 func checkRoute(roster spec.Roster, c Caller, to string) error {
-	switch {
-	case to == c.Name:
+	switch to {
+	case c.Name:
 		return errors.New("that is you: keep notes for yourself in your desk's memory folder")
-	case to == spec.Operator:
+	case spec.Operator:
 		return nil
 	}
 	if err := reconciler.FindSeat(roster, to); err != nil || c.Is != Seats || mayTalk(roster, c.Name, to) {

@@ -53,10 +53,12 @@ func send(ctx context.Context, r *reconciler.Reconciler, c Caller, in SendInput)
 				return err
 			}
 			delivery := Delivery{ID: m.ID, To: m.Seat, Status: m.Status}
-			if m.Status == state.Queued {
+			switch m.Status {
+			case state.Queued:
 				delivery.Held = f.Hold(m.Seat).Reason
-			} else if m.Status == state.Parked {
+			case state.Parked:
 				delivery.Held = "this chain of turns has reached its limit, and the operator has been told"
+			default:
 			}
 			out.Messages = append(out.Messages, delivery)
 		}

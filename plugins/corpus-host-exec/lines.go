@@ -47,7 +47,8 @@ type splitter struct {
 }
 
 func (s *splitter) feed(chunk []byte, last bool) {
-	data := append(s.held, chunk...)
+	s.held = append(s.held, chunk...)
+	data := s.held
 	sent, at := 0, 0
 	for line := range bytes.Lines(data) {
 		whole := line[len(line)-1] == '\n'

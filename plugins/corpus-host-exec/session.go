@@ -64,9 +64,8 @@ func (r *resident) start() error {
 			default:
 			}
 		})
-		err := cmp.Or(l.Wait(), errors.New("exit status 0"))
-		if !l.stopped.Load() {
-			r.out.Exited(fmt.Errorf("the resident command ended: %w", err))
+		if err := l.Wait(); !l.stopped.Load() {
+			r.out.Exited(fmt.Errorf("the resident command ended: %w", cmp.Or(err, errors.New("exit status 0"))))
 		}
 	}()
 	return nil
