@@ -67,7 +67,7 @@ func newWatcher(ctx context.Context, r *Reconciler) (*watcher, error) {
 				return
 			case <-changes:
 				w.hint(storeChanged)
-			case <-files.Errors: // Events were lost.
+			case <-files.Errors: //nolint:errcheck // Events were lost.
 				w.hint(everything)
 			case event := <-files.Events:
 				if matters := (*w.interests.Load())[filepath.Dir(event.Name)]; matters != nil {

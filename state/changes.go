@@ -70,7 +70,7 @@ func (s *Store) Changes(ctx context.Context, topics Topic) (<-chan struct{}, err
 			case <-ctx.Done():
 				return
 			case <-watcher.Events:
-			case <-watcher.Errors: // Events were lost, which is as good a reason to look.
+			case <-watcher.Errors: //nolint:errcheck // Events were lost, which is as good a reason to look.
 			}
 			select {
 			case changes <- struct{}{}:

@@ -74,7 +74,7 @@ func (r *resident) start() error {
 func (r *resident) Turn(ctx context.Context, turn *host.Turn) error {
 	l := r.life
 	select {
-	case <-l.ends: // A stray line between turns ends nothing.
+	case <-l.ends: //nolint:errcheck // A stray line between turns ends nothing.
 	default:
 	}
 	go func() {
