@@ -76,7 +76,11 @@ func (d *decider) assignTurns() {
 		if !live {
 			d.Decision.Start = append(d.Decision.Start, head.Seat)
 		}
-		d.Decision.Assign = append(d.Decision.Assign, head)
+		if live && run.Thread != head.Thread { // The slot is kept for the run that follows.
+			d.Decision.Stop[head.Seat] = state.StopElsewhere
+		} else {
+			d.Decision.Assign = append(d.Decision.Assign, head)
+		}
 		d.busy[head.Seat] = true
 		d.free--
 		d.onHost[seat.Host]++
@@ -117,7 +121,7 @@ func (d *decider) stopRuns() {
 		case d.busy[name]:
 		case run.Config != d.Config(name):
 			d.Decision.Stop[name] = state.StopOutdated
-		case d.Residency(name) != spec.Resident:
+		case d.Residency(name) != spec.Resident || run.Thread != "":
 			d.Decision.Stop[name] = state.StopIdle
 		}
 	}

@@ -14,8 +14,11 @@ var ErrNotWanted = errors.New("the run does not need a supervisor")
 
 // Assignment is all that a supervisor needs to start its run.
 type Assignment struct {
-	Run       state.Run
-	Holder    state.Holder
+	Run    state.Run
+	Holder state.Holder
+	// Place is where the run works, if not at its desk, and Session the conversation that it resumes.
+	Place     state.Place
+	Session   string
 	Roster    spec.Roster
 	Residency spec.Residency
 }
@@ -40,6 +43,7 @@ func (r *Reconciler) TakeOver(ctx context.Context, id string) (a Assignment, err
 			run, _ = tx.Run(id)
 		}
 		a = Assignment{Run: run, Holder: tx.Holder(run.Holder), Roster: f.Roster, Residency: f.Residency(run.Seat)}
+		a.Place, a.Session = tx.Thread(run.Thread).Place, tx.Session(run)
 		return nil
 	})
 	return a, err

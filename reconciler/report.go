@@ -47,7 +47,7 @@ func record(tx *state.Tx, e state.Event) {
 	case state.EventReady:
 		run, _ := tx.Run(e.Run)
 		tx.RunReady(e.Run, e.Name, e.At)
-		tx.SetSession(run.Holder, e.Ref)
+		tx.KeepSession(run, e.Ref)
 	case state.EventPrompt:
 		tx.SetDenied(e.Seat, "")
 	case state.EventDenied:
@@ -74,7 +74,7 @@ func recordTurnEnd(tx *state.Tx, e state.Event) {
 	}
 	switch e.Outcome {
 	case state.OutcomeSessionLost:
-		tx.EndHolder(e.Seat, "its conversation could not be resumed", e.At)
+		giveUpConversation(tx, run, e.At)
 		tx.StopRun(e.Run, state.StopOutdated)
 		fallthrough
 	case state.OutcomeRateLimited:
@@ -100,6 +100,15 @@ func recordTurnEnd(tx *state.Tx, e state.Event) {
 // endTurn is the one place where a turn that has started gets its last status.
 func endTurn(tx *state.Tx, turn state.Message, status state.Status, e state.Event) {
 	tx.EndMessage(turn.ID, status, e.Text, e.At)
+}
+
+// giveUpConversation makes the next run start afresh. At the desk, that is a new holder.
+func giveUpConversation(tx *state.Tx, run state.Run, now time.Time) {
+	if run.Thread != "" {
+		tx.KeepSession(run, "")
+		return
+	}
+	tx.EndHolder(run.Seat, "its conversation could not be resumed", now)
 }
 
 // holdHost makes a whole host wait if the event says that its account cannot be used.
@@ -161,8 +170,8 @@ func recordCrash(tx *state.Tx, run state.Run, e state.Event) {
 	if failures == MaxFailures {
 		Notify(tx, "", fmt.Sprintf("seat %s is blocked after %d failed runs, the last with: %s", e.Seat, failures, e.Text), e.At)
 	}
-	unresumable := failures == resumeFailures && run.Ready.IsZero() && e.Outcome == state.OutcomeFailed && tx.Holder(run.Holder).Session != ""
+	unresumable := failures == resumeFailures && run.Ready.IsZero() && e.Outcome == state.OutcomeFailed && tx.Session(run) != ""
 	if unresumable || e.Outcome == state.OutcomeSessionLost {
-		tx.EndHolder(e.Seat, "its conversation could not be resumed", e.At)
+		giveUpConversation(tx, run, e.At)
 	}
 }

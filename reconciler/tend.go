@@ -100,10 +100,14 @@ func (r *Reconciler) claim(tx *state.Tx, f *Floor, d Decision, self proc.ID) (cl
 	for name, cause := range d.Unfit {
 		tx.SetUnfit(name, cause)
 	}
+	threads := map[string]string{}
+	for _, message := range d.Assign {
+		threads[message.Seat] = message.Thread
+	}
 	for _, name := range d.Start {
 		run := state.Run{
 			ID: hosts.NewID(), Seat: name, Host: f.Roster.Seats[name].Host, Machine: r.Machine,
-			Holder: seatHolder(tx, f, name), Config: f.Config(name), Process: self, Began: f.Now,
+			Holder: seatHolder(tx, f, name), Thread: threads[name], Config: f.Config(name), Process: self, Began: f.Now,
 		}
 		if tx.ClaimRun(run) {
 			tx.SetUnfit(name, "")

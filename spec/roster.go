@@ -26,6 +26,8 @@ type Org struct {
 	Branch   string `json:"branch,omitempty"`
 	Timezone string `json:"timezone,omitempty"`
 	Dir      string `json:"dir"`
+	// Checks are the shell commands that every candidate must pass.
+	Checks []string `json:"checks,omitempty"`
 }
 
 // Location is the zone in which schedules and periods are reckoned.

@@ -19,6 +19,7 @@
 	branch?:   #Text
 	timezone?: #Text
 	dir:       *".agent" | #Text
+	checks?: [...#Text]
 }
 
 #Host: {

@@ -14,6 +14,8 @@ type Message struct {
 	Text   string `json:"text"`
 	// Room is where it was said, if not in private.
 	Room string `json:"room,omitempty"`
+	// Thread is the key of the [Thread] that its turn is taken in.
+	Thread string `json:"thread,omitempty"`
 	// Once, if set, is a key under which a seat gets at most one message.
 	Once string `json:"-"`
 	// Revision is the commit that woke the seat.
@@ -73,13 +75,13 @@ const (
 
 func messageColumns(m *Message) []any {
 	return []any{
-		&m.ID, &m.Seat, &m.Sender, &m.Cause, &m.Room, &m.Revision, &m.Parent, &m.Root, &m.Depth, &m.Status, &m.Run,
+		&m.ID, &m.Seat, &m.Sender, &m.Cause, &m.Room, &m.Thread, &m.Revision, &m.Parent, &m.Root, &m.Depth, &m.Status, &m.Run,
 		&m.Cancel, &m.Attempts, &m.Error, instant{&m.Sent}, instant{&m.Began}, instant{&m.Ended}, &m.Text,
 	}
 }
 
 const (
-	selectEnvelopes = `SELECT id, seat, sender, cause, room, revision, parent, root, depth, status, run, cancel, attempts, error, sent, began, ended`
+	selectEnvelopes = `SELECT id, seat, sender, cause, room, thread, revision, parent, root, depth, status, run, cancel, attempts, error, sent, began, ended`
 	selectMessages  = selectEnvelopes + `, text FROM messages`
 	// selectHeads leaves out the text, which tending does not need.
 	selectHeads = selectEnvelopes + `, '' FROM messages`
@@ -87,10 +89,10 @@ const (
 
 // AddMessage stores a message and returns its id, or 0 if its Once key is taken.
 func (tx *Tx) AddMessage(m Message) int64 {
-	return tx.insert(`INSERT INTO messages (seat, sender, cause, once, text, revision, parent, root, depth, status, sent, room)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) ON CONFLICT DO NOTHING RETURNING id`,
+	return tx.insert(`INSERT INTO messages (seat, sender, cause, once, text, revision, parent, root, depth, status, sent, room, thread)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) ON CONFLICT DO NOTHING RETURNING id`,
 		m.Seat, m.Sender, m.Cause, sql.NullString{String: m.Once, Valid: m.Once != ""}, m.Text, m.Revision,
-		m.Parent, m.Root, m.Depth, m.Status, millis(m.Sent), m.Room)
+		m.Parent, m.Root, m.Depth, m.Status, millis(m.Sent), m.Room, m.Thread)
 }
 
 // Message returns one message, if it exists.

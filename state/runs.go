@@ -10,6 +10,8 @@ import (
 type Run struct {
 	ID, Seat, Host, Machine string
 	Holder                  int64
+	// Thread is the key of the one [Thread] that it serves.
+	Thread string
 	// Config is a digest of the declarations that the run began with.
 	Config string
 	// Process answers for the run: the one that claimed it, until its supervisor has been started.
@@ -27,20 +29,21 @@ type Stop string
 
 // The reasons.
 const (
-	StopIdle     Stop = "it has nothing more to do"
-	StopOutdated Stop = "its declaration has changed"
-	StopEvicted  Stop = "its seat was evicted"
-	StopOperator Stop = "the operator stopped it"
+	StopIdle      Stop = "it has nothing more to do"
+	StopElsewhere Stop = "its next turn is in another folder"
+	StopOutdated  Stop = "its declaration has changed"
+	StopEvicted   Stop = "its seat was evicted"
+	StopOperator  Stop = "the operator stopped it"
 )
 
 func runColumns(r *Run) []any {
 	return []any{
-		&r.ID, &r.Seat, &r.Host, &r.Machine, &r.Holder, &r.Config, &r.Process.PID, &r.Process.Start,
+		&r.ID, &r.Seat, &r.Host, &r.Machine, &r.Holder, &r.Thread, &r.Config, &r.Process.PID, &r.Process.Start,
 		&r.Supervised, &r.Model, &r.Stop, instant{&r.Began}, instant{&r.Ready}, instant{&r.Ended},
 	}
 }
 
-const selectRuns = `SELECT id, seat, host, machine, holder, config, pid, pid_start, supervised, model, stop, began, ready, ended FROM runs`
+const selectRuns = `SELECT id, seat, host, machine, holder, thread, config, pid, pid_start, supervised, model, stop, began, ready, ended FROM runs`
 
 // LiveRuns returns the runs that have not been seen to end, by seat.
 func (tx *Tx) LiveRuns() map[string]Run {
@@ -54,9 +57,9 @@ func (tx *Tx) Run(id string) (Run, bool) {
 
 // ClaimRun records the intent to start a run. It fails if the seat has one.
 func (tx *Tx) ClaimRun(r Run) bool {
-	return tx.exec(`INSERT INTO runs (id, seat, host, machine, holder, config, pid, pid_start, began)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING`,
-		r.ID, r.Seat, r.Host, r.Machine, r.Holder, r.Config, r.Process.PID, r.Process.Start, millis(r.Began))
+	return tx.exec(`INSERT INTO runs (id, seat, host, machine, holder, config, pid, pid_start, began, thread)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING`,
+		r.ID, r.Seat, r.Host, r.Machine, r.Holder, r.Config, r.Process.PID, r.Process.Start, millis(r.Began), r.Thread)
 }
 
 // Launched records the supervisor that has been started for a run.

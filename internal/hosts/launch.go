@@ -39,7 +39,7 @@ func (r *Room) Launch(binary Binary) (*Plugin, error) {
 	cmd := exec.Command(binary.Path) //nolint:noctx // Kill ends it, with all below it.
 	cmd.Env = []string{plugin.EnvUnixSocketDir + "=" + project.RunDir(r.ID, "tmp")}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	p := &Plugin{mark: Mark(r.ID), stderr: &tail{}}
+	p := &Plugin{mark: Mark(r.ID), stderr: &tail{limit: 1000}}
 	p.client = plugin.NewClient(&plugin.ClientConfig{
 		HandshakeConfig:  hostpb.Handshake(),
 		Plugins:          plugin.PluginSet{hostpb.PluginName: &hostpb.Plugin{}},
@@ -100,16 +100,16 @@ func (p *Plugin) Kill() error {
 
 // tail keeps the end of what is written to it.
 type tail struct {
-	mu   sync.Mutex
-	text []byte
+	mu    sync.Mutex
+	limit int
+	text  []byte
 }
 
 func (t *tail) Write(p []byte) (int, error) {
-	const kept = 1000
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.text = append(t.text, p...)
-	t.text = t.text[max(0, len(t.text)-kept):]
+	t.text = t.text[max(0, len(t.text)-t.limit):]
 	return len(p), nil
 }
 

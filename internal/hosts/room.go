@@ -179,6 +179,18 @@ func (r *Room) UseCheckout(roster spec.Roster, name string) error {
 	return nil
 }
 
+// UsePlace makes dir the working folder, lets the run write the given folders, and
+// adds variables. Paths are absolute or relative to the project's root.
+func (r *Room) UsePlace(dir string, write, env []string) error {
+	r.Dir, r.Env = r.project.Resolve(dir), append(r.Env, env...)
+	for _, folder := range write {
+		if err := r.Grant(r.project.Resolve(folder)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Start starts a command in the room: confined, marked and with its variables.
 func (r *Room) Start(cmd *exec.Cmd) error { return r.start(cmd, cmd.Start) }
 

@@ -59,6 +59,9 @@ func (s *supervisor) furnish(binary hosts.Binary) (err error) {
 	if err := s.room.UseSeat(s.Roster, s.Run.Seat); err != nil {
 		return err
 	}
+	if s.Run.Thread != "" {
+		return s.room.UsePlace(s.Place.Dir, s.Place.Write, s.Place.Env)
+	}
 	if err := s.room.UseCheckout(s.Roster, s.Run.Seat); err != nil {
 		return err
 	}
@@ -73,7 +76,7 @@ func (s *supervisor) order(binary hosts.Binary, charter string) (*hostpb.Start, 
 	order.Charter, order.Resident = charter, s.Residency == spec.Resident
 	can := binary.Description.GetCapabilities()
 	if can.GetResume() {
-		order.Session = s.Holder.Session
+		order.Session = s.Session
 	}
 	if can.GetMcp() {
 		corpus, err := project.Binary("corpus")

@@ -19,6 +19,7 @@ import (
 	"corpus/internal/proc"
 	"corpus/plugins/hostpb"
 	"corpus/reconciler"
+	"corpus/spec"
 	"corpus/state"
 )
 
@@ -81,8 +82,8 @@ func Run(ctx context.Context, r *reconciler.Reconciler, id string) error {
 	if err := s.journal.report(ctx, state.EventExit, ending); err != nil {
 		return err
 	}
-	if run, err := r.Run(ctx, id); err == nil && run.Stop == state.StopOutdated {
-		_, err = r.TendAll(ctx) // A resident comes back under its new declaration, loop or no loop.
+	if run, err := r.Run(ctx, id); err == nil && (run.Stop == state.StopOutdated || run.Thread != "" && s.Residency == spec.Resident) {
+		_, err = r.TendAll(ctx) // A resident comes back to its desk, or under its new declaration, loop or no loop.
 		return err
 	}
 	return r.Tend(ctx)

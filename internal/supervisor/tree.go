@@ -14,7 +14,9 @@ import (
 // same for every run, so that build caches stay warm.
 func (s *supervisor) tree() string { return s.r.Project.Control("trees", s.Run.Seat, "tree") }
 
-func (s *supervisor) watchesBranches() bool { return len(s.Seat().Wake.Branches) > 0 }
+func (s *supervisor) watchesBranches() bool {
+	return s.Run.Thread == "" && len(s.Seat().Wake.Branches) > 0
+}
 
 func (s *supervisor) offerTree() error {
 	if !s.watchesBranches() {

@@ -72,12 +72,22 @@ CREATE TABLE holders (
 );
 CREATE UNIQUE INDEX one_holder ON holders (seat) WHERE ended = 0;
 
+-- Lines of turns that are taken away from the desk.
+CREATE TABLE threads (
+	name    TEXT PRIMARY KEY,
+	place   TEXT NOT NULL,
+	seat    TEXT NOT NULL DEFAULT '',
+	host    TEXT NOT NULL DEFAULT '',
+	session TEXT NOT NULL DEFAULT ''
+);
+
 CREATE TABLE runs (
 	id         TEXT PRIMARY KEY,
 	seat       TEXT NOT NULL,
 	host       TEXT NOT NULL,
 	machine    TEXT NOT NULL,
 	holder     BIGINT NOT NULL REFERENCES holders,
+	thread     TEXT NOT NULL,
 	config     TEXT NOT NULL,
 	pid        BIGINT NOT NULL,
 	pid_start  TEXT NOT NULL,
@@ -98,6 +108,7 @@ CREATE TABLE messages (
 	sender   TEXT NOT NULL,
 	cause    TEXT NOT NULL,
 	room     TEXT NOT NULL,
+	thread   TEXT NOT NULL,
 	once     TEXT,
 	text     TEXT NOT NULL,
 	revision TEXT NOT NULL,

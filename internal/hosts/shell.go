@@ -1,0 +1,32 @@
+package hosts
+
+import (
+	"context"
+	"errors"
+	"os/exec"
+	"strings"
+	"time"
+
+	"corpus/internal/proc"
+)
+
+// keptOutput is how much of the end of a command's output [Room.Shell] returns.
+const keptOutput = 8 << 10
+
+// Shell runs a command line in a room that holds nothing else, ends all that it
+// leaves running, and returns the end of its output. A command that ran and failed
+// gives an [exec.ExitError].
+func (r *Room) Shell(ctx context.Context, line string) (string, error) {
+	output := &tail{limit: keptOutput}
+	cmd := exec.CommandContext(ctx, "sh", "-c", line)
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = output, output, time.Second
+	if err := r.Start(cmd); err != nil {
+		return "", err
+	}
+	err := cmd.Wait()
+	if errors.Is(err, exec.ErrWaitDelay) { // It succeeded, and a child holds its output open.
+		err = nil
+	}
+	err = errors.Join(err, proc.Tree{Mark: Mark(r.ID)}.Kill())
+	return strings.ReplaceAll(strings.ToValidUTF8(output.String(), "\uFFFD"), "\x00", ""), err
+}

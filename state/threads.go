@@ -1,0 +1,52 @@
+package state
+
+// Thread is a line of turns that is taken away from the desk, such as a job's. It
+// has its own folder and its own conversation. A message names the thread that it
+// belongs to, and a run serves one thread; the empty key is the desk.
+type Thread struct {
+	Key string
+	Place
+	// Session resumes the conversation that Seat had on Host.
+	Seat, Host, Session string
+}
+
+// Place is where a thread's runs work. Its paths are absolute or relative to the
+// project's root. A run there cannot write its seat's owns and grants.
+type Place struct {
+	Dir string `json:"dir"`
+	// Write lists the folders that a run may change, besides its desk and locker.
+	// Dir can only be read unless it is in one.
+	Write []string `json:"write,omitempty"`
+	// Env holds further variables, as NAME=VALUE.
+	Env []string `json:"env,omitempty"`
+}
+
+// SetThread makes a thread or moves it to another place. Do so before posting to it.
+func (tx *Tx) SetThread(key string, place Place) {
+	tx.exec(`INSERT INTO threads (name, place) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET place = $2`, key, encode(tx, place))
+}
+
+// Thread returns one thread, which is zero for the desk.
+func (tx *Tx) Thread(key string) Thread {
+	thread, _ := first(tx, func(t *Thread) []any { return []any{&t.Key, decoded[Place]{&t.Place}, &t.Seat, &t.Host, &t.Session} },
+		`SELECT name, place, seat, host, session FROM threads WHERE name = $1`, key)
+	return thread
+}
+
+// Session returns what resumes the conversation that a run continues, if there is one.
+func (tx *Tx) Session(run Run) string {
+	if run.Thread == "" {
+		return tx.Holder(run.Holder).Session
+	}
+	session, _ := first(tx, column[string], `SELECT session FROM threads WHERE name = $1 AND seat = $2 AND host = $3`, run.Thread, run.Seat, run.Host)
+	return session
+}
+
+// KeepSession records how to resume a run's conversation.
+func (tx *Tx) KeepSession(run Run, session string) {
+	if run.Thread == "" {
+		tx.SetSession(run.Holder, session)
+		return
+	}
+	tx.exec(`UPDATE threads SET seat = $2, host = $3, session = $4 WHERE name = $1`, run.Thread, run.Seat, run.Host, session)
+}
