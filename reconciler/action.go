@@ -47,6 +47,11 @@ type Action struct {
 	Changes []state.Change `json:"changes,omitempty"`
 	// Warnings are what the operator must not overlook.
 	Warnings []string `json:"warnings,omitempty"`
+	// Operation and Capabilities say how a squad's revision came about, and what its agents gain and lose.
+	Operation    state.Operation `json:"operation,omitempty"`
+	Capabilities []string        `json:"capabilities,omitempty"`
+	// Blocked says why the action cannot be applied as things are, even if it is confirmed.
+	Blocked string `json:"blocked,omitempty"`
 	// Needs lists the actions that must be applied with it.
 	Needs     []string `json:"needs,omitempty"`
 	Confirmed bool     `json:"confirmed"`
@@ -70,7 +75,7 @@ func (k Kind) Effect() Effect {
 	switch k {
 	case OrgCreate, Trust, HostAdd, Spawn:
 		return Adds
-	case Distrust, HostRemove, Evict:
+	case Distrust, HostRemove, SquadRemove, Evict:
 		return Removes
 	default:
 		return Changes

@@ -71,6 +71,8 @@ func (r *Reconciler) apply(ctx context.Context, want spec.Roster, applied *Appli
 		return err
 	}
 	ready, refused := withNeeds(v.Actions, func(a Action) bool { return a.Confirmed })
+	ready, blocked := unblocked(ready)
+	refused = append(refused, blocked...)
 	if broken := checkSubset(v.Actions, ready, v.have.Roster); len(broken) > 0 {
 		ready, refused = nil, append(refused, broken...)
 	}
@@ -122,7 +124,7 @@ func commit(tx *state.Tx, v *Review, actions []Action) ([]state.Receipt, error) 
 		}
 	}
 	tx.AddReceipts(receipts)
-	e := effects{tx: tx, now: v.have.Now, before: v.have.Roster, after: tx.Confirmed().Roster}
+	e := effects{tx: tx, squads: v.have.Squads, now: v.have.Now, before: v.have.Roster, after: tx.Confirmed().Roster}
 	for _, action := range actions {
 		e.of(action)
 	}

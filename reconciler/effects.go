@@ -14,6 +14,7 @@ type effects struct {
 	tx            *state.Tx
 	now           time.Time
 	before, after spec.Roster
+	squads        ObservedSquads
 }
 
 func (e effects) of(a Action) {
@@ -22,6 +23,8 @@ func (e effects) of(a Action) {
 		e.updateOrg(a)
 	case HostUpdate, HostRemove:
 		e.updateHost(a.Target)
+	case SquadInstall:
+		e.installSquad(a)
 	case Spawn:
 		e.tx.AddSeat(a.Target, e.now)
 	case Update:

@@ -49,10 +49,11 @@ func (f *Floor) Config(name string) string {
 	seat := f.Roster.Seats[name]
 	seat.Residency = f.Residency(name)
 	return digest(struct {
-		Seat spec.Seat `json:"seat"`
-		Host spec.Host `json:"host"`
-		Dir  string    `json:"dir"`
-	}{seat, f.Roster.Hosts[seat.Host], f.Roster.Org.Dir})
+		Seat  spec.Seat `json:"seat"`
+		Host  spec.Host `json:"host"`
+		Dir   string    `json:"dir"`
+		Squad string    `json:"squad,omitempty"`
+	}{seat, f.Roster.Hosts[seat.Host], f.Roster.Org.Dir, f.Roster.Squads[seat.Squad].Digest})
 }
 
 // Hold is a reason why a seat may not start a turn. The zero value is none.

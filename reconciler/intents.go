@@ -61,11 +61,13 @@ func (r *Reconciler) settleIntents(ctx context.Context) error {
 	})
 }
 
-func (r *Reconciler) carryOut(_ context.Context, intent state.Intent) error {
+func (r *Reconciler) carryOut(ctx context.Context, intent state.Intent) error {
 	folders := func(dir, seat string) desk.Folders { return desk.Of(r.Project, spec.Org{Dir: dir}, seat) }
 	switch intent.Kind {
 	case archiveDesk:
 		return withBody(intent, func(a deskArchive) error { return folders(a.Dir, intent.Target).Archive(a.Label) })
+	case writeSquad:
+		return withBody(intent, func(w squadWrite) error { return r.writeSquad(ctx, intent.Target, w) })
 	case moveFolders:
 		return withBody(intent, func(m folderMove) (err error) {
 			for _, seat := range m.Seats {

@@ -41,6 +41,7 @@ func addNeeds(actions []Action, want, confirmed spec.Roster) {
 			continue
 		}
 		d.seatNeeds(action.Part, want, confirmed)
+		d.squadNeeds(action.Part, want, confirmed)
 		seats[action.Kind] = append(seats[action.Kind], action.Part)
 	}
 	if len(confirmed.Seats) < confirmed.Org.MaxSeats {

@@ -17,6 +17,7 @@ type Observed struct {
 	Now      time.Time
 	Identity state.Organisation
 	state.Confirmed
+	Squads ObservedSquads
 	// Branch is the one that is checked out. It is read only while org.branch needs a default.
 	Branch string
 }
@@ -29,6 +30,7 @@ func Plan(want spec.Roster, have Observed) []Action {
 		planOrg,
 		planOperators,
 		planHosts,
+		planSquads,
 		planSeats,
 	} {
 		actions = append(actions, rule(want, have)...)

@@ -56,6 +56,9 @@ func (r *Reconciler) Review(ctx context.Context, want spec.Roster) (*Review, err
 
 func (r *Reconciler) observe(ctx context.Context, tx *state.Tx, want spec.Roster) (have Observed, err error) {
 	have = Observed{Now: r.Now(), Identity: state.Identity.Get(tx), Confirmed: *tx.Confirmed()}
+	if have.Squads, err = r.observeSquads(tx, want); err != nil {
+		return have, err
+	}
 	if want.Org.Branch == "" && have.Roster.Org.Branch == "" {
 		have.Branch, err = git.CurrentBranch(ctx, r.Project)
 	}

@@ -36,7 +36,8 @@ func (l *loop) stampSources() string {
 		}
 	}
 	var stamps strings.Builder
-	for _, file := range append(files, l.referred()...) {
+	_, packaged := l.squadPaths()
+	for _, file := range slices.Concat(files, l.referred(), packaged) {
 		stamp, _ := hosts.Stamp(file) // A file that is missing has the empty stamp.
 		stamps.WriteString(file + "\x00" + stamp + "\x00")
 	}
@@ -73,6 +74,11 @@ func (l *loop) interests(f *Floor) map[string]interest {
 	add(l.Project.Checkout, filesChanged, spec.IsSource)
 	for _, file := range l.referred() {
 		within(file, filesChanged)
+	}
+	packages, _ := l.squadPaths()
+	for _, dir := range packages {
+		within(dir, filesChanged)
+		add(dir, filesChanged, always)
 	}
 	confirmations, _ := l.Project.MakeControl(project.Confirmations) // Confirming says what is wrong.
 	within(confirmations, confirmationsChanged)

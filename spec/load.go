@@ -50,22 +50,29 @@ func (r Result) Err() error {
 // CUE's evaluation cannot be cancelled. Past a limit Load returns and leaves it
 // running, so a process that must live on loads in a child process.
 func Load(fsys fs.FS, plugins Plugins) Result {
-	done := make(chan Result, 1)
-	go func() { done <- load(fsys, plugins) }()
+	result, refused := limited(MainFile, func() Result { return load(fsys, plugins) })
+	result.Diagnostics = append(result.Diagnostics, refused...)
+	return result
+}
 
-	refuse := func(limit string) Result {
-		return Result{Diagnostics: Diagnostics{{
-			File:    MainFile,
+// limited returns what an evaluation does, unless that passes a limit first.
+func limited[T any](file string, evaluation func() T) (T, Diagnostics) {
+	done := make(chan T, 1)
+	go func() { done <- evaluation() }()
+
+	refuse := func(limit string) (none T, _ Diagnostics) {
+		return none, Diagnostics{{
+			File:    file,
 			Message: "evaluating the declarations exceeds the limit of " + limit,
 			Remedy:  "look for a comprehension or a recursion that makes too much",
-		}}}
+		}}
 	}
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	deadline, tick := time.After(MaxEvalTime), time.Tick(50*time.Millisecond)
 	for {
 		select {
 		case result := <-done:
-			return result
+			return result, nil
 		case <-deadline:
 			return refuse(MaxEvalTime.String())
 		case <-tick:

@@ -19,6 +19,7 @@ type Kind string
 const (
 	KindOrg      Kind = "org"
 	KindOperator Kind = "operator"
+	KindSquad    Kind = "squad"
 	KindHost     Kind = "host"
 	KindSeat     Kind = "seat"
 )
@@ -32,6 +33,8 @@ func (r *Roster) Set(key Key, body json.RawMessage) (err error) {
 		err = json.Unmarshal(body, &r.Org)
 	case KindOperator:
 		err = set(&r.Operators, key.Name, body)
+	case KindSquad:
+		err = set(&r.Squads, key.Name, body)
 	case KindHost:
 		err = set(&r.Hosts, key.Name, body)
 	case KindSeat:
@@ -46,6 +49,7 @@ func (r *Roster) Set(key Key, body json.RawMessage) (err error) {
 // Clone returns a roster on which Set does not affect r.
 func (r Roster) Clone() Roster {
 	r.Operators = maps.Clone(r.Operators)
+	r.Squads = maps.Clone(r.Squads)
 	r.Hosts = maps.Clone(r.Hosts)
 	r.Seats = maps.Clone(r.Seats)
 	return r

@@ -31,6 +31,7 @@ type group struct {
 func (d *document) resolve(fsys fs.FS, find Plugins) (problems Diagnostics) {
 	d.Org.Dir = cleanPath(d.Org.Dir)
 	plugins := d.resolveHosts(find, &problems)
+	d.resolveSquads(fsys, &problems)
 	d.resolveLinks(&problems)
 	d.resolveRooms(&problems)
 	for name, seat := range d.Seats {

@@ -14,6 +14,8 @@ type Roster struct {
 	Org   Org             `json:"org"`
 	Hosts map[string]Host `json:"hosts,omitempty"`
 	Seats map[string]Seat `json:"seats,omitempty"`
+	// Squads are the declared ones as their folders are, or the confirmed ones as installed.
+	Squads map[string]Squad `json:"squads,omitempty"`
 	// Operators maps a name to the SSH public key of a further operator.
 	Operators map[string]string `json:"operators,omitempty"`
 }
@@ -77,6 +79,7 @@ type Seat struct {
 	ReportsTo    string            `json:"reportsTo,omitempty"`
 	Receives     string            `json:"receives,omitempty"`
 	Group        string            `json:"group,omitempty"`
+	Squad        string            `json:"squad,omitempty"`
 	Timeout      Duration          `json:"timeout"`
 	Sandbox      string            `json:"sandbox"`
 	Options      Options           `json:"options,omitempty"`

@@ -24,7 +24,7 @@ const maxName = 64
 // declared, and for what remains when only part of a plan is applied.
 func (r Roster) Check() (problems Diagnostics) {
 	for _, rule := range []func(*Diagnostics){
-		r.checkOrg, r.checkNames, r.checkReferences, r.checkReportingLines, r.checkRoles,
+		r.checkOrg, r.checkNames, r.checkReferences, r.checkSquads, r.checkReportingLines, r.checkRoles,
 		r.checkResidencies, r.checkServers, r.checkPaths, r.checkOperators,
 	} {
 		rule(&problems)

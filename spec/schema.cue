@@ -7,6 +7,7 @@
 	hosts?: [string]:  #Host
 	seats?: [string]:  #Seat
 	groups?: [string]: #Group
+	squads?: [string]: {}
 	links?: [...[...string]]
 	rooms?: [string]: [...string]
 	operators?: [string]: #Text
@@ -58,6 +59,7 @@
 	reportsTo?: #Text
 	receives?:  "result" | "transcript"
 	group?:     #Text
+	squad?:     #Text
 	charter?:   #Text
 	timeout:    *"30m" | #Duration @want("a duration such as \"90s\", \"30m\", \"12h\", \"7d\" or \"2w\"")
 	sandbox:    *"on" | "off"

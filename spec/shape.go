@@ -34,7 +34,12 @@ type shape struct {
 }
 
 func newSchema(ctx *cue.Context, definition string) *shape {
-	schema := ctx.CompileString(schemaSource, cue.Filename("schema.cue"))
+	return newSchemaWith(ctx, "", definition)
+}
+
+// newSchemaWith returns a definition of a further schema, which may use the roster's.
+func newSchemaWith(ctx *cue.Context, further, definition string) *shape {
+	schema := ctx.CompileString(schemaSource+further, cue.Filename("schema.cue"))
 	return newShape(schema.LookupPath(cue.ParsePath(definition)))
 }
 
@@ -57,8 +62,11 @@ func (s *shape) unfold() *shape {
 			s.fields = append(s.fields, field)
 		}
 	}
-	if len(s.fields) == 0 {
-		s.element = newShape(s.value.LookupPath(cue.MakePath(selector)))
+	if len(s.fields) > 0 {
+		return s
+	}
+	if element := s.value.LookupPath(cue.MakePath(selector)); element.Exists() {
+		s.element = newShape(element)
 	}
 	return s
 }

@@ -48,7 +48,11 @@ func readText(fsys fs.FS, name string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	text, err := io.ReadAll(transform.NewReader(f, unicode.BOMOverride(transform.Nop)))
+	return decodeText(f)
+}
+
+func decodeText(r io.Reader) ([]byte, error) {
+	text, err := io.ReadAll(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), err
 }
 

@@ -53,6 +53,10 @@ func (a *app) printAction(action reconciler.Action) {
 	for _, warning := range action.Warnings {
 		a.printIndented(term.Bad, "    ! WARNING: ", warning)
 	}
+	if action.Blocked != "" {
+		a.printIndented(term.Bad, "    ! BLOCKED: ", action.Blocked)
+	}
+	a.printIndented(term.Warn, "    * ", strings.Join(action.Capabilities, "\n"))
 	a.printChanges(action.Changes)
 	if len(action.Needs) > 0 {
 		needs := make([]string, len(action.Needs))

@@ -1,0 +1,113 @@
+package reconciler
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"corpus/internal/squad"
+	"corpus/spec"
+	"corpus/state"
+)
+
+// observeSquads looks at the squads that are edited or have proposals, and at no other.
+// It reads their folders again, since corpus itself may have written them after the
+// declarations were loaded, and what they held then must not pass for an edit.
+func (r *Reconciler) observeSquads(tx *state.Tx, want spec.Roster) (seen ObservedSquads, err error) {
+	seen = ObservedSquads{Folders: map[string]string{}, Revisions: map[string]state.Revision{}}
+	if len(want.Squads) == 0 {
+		return seen, nil
+	}
+	if seen.Checkout, err = filepath.Rel(r.Project.Root, r.Project.Checkout); err != nil {
+		return seen, err
+	}
+	seen.Proposals = tx.OpenSquadProposals()
+	proposed, intents := map[string]bool{}, tx.Intents()
+	for _, proposal := range seen.Proposals {
+		proposed[proposal.Squad], seen.Revisions[proposal.Install.Digest] = true, tx.Revision(proposal.Install.Digest)
+	}
+	confirmed := tx.Confirmed().Roster.Squads
+	for name, declared := range want.Squads {
+		installed, dir := confirmed[name].Digest, spec.SquadDir(name)
+		if declared.Digest == installed && !proposed[name] {
+			continue
+		}
+		seen.Revisions[installed] = tx.Revision(installed)
+		if slices.ContainsFunc(intents, func(i state.Intent) bool { return i.Target == dir }) {
+			continue
+		}
+		files, err := squad.Read(r.Project.Checkout, dir)
+		folder := files.Digest()
+		if err != nil || folder != declared.Digest && folder != installed {
+			return seen, errors.Join(fmt.Errorf("%s changed while it was being read: try again", dir), err)
+		}
+		if seen.Folders[name] = folder; folder != installed {
+			seen.Revisions[folder] = state.Revision{Digest: folder, Manifest: declared.Manifest, Files: files}
+		}
+	}
+	return seen, nil
+}
+
+// writeSquad is the intent to bring a squad's folder into line with what was installed.
+// Its target is that folder, so it holds back no seat.
+const writeSquad = "write-squad"
+
+type squadWrite struct {
+	Checkout string `json:"checkout"`
+	Before   string `json:"before"`
+	After    string `json:"after"`
+}
+
+func (e effects) installSquad(a Action) {
+	var install state.Install
+	_ = json.Unmarshal(a.Content, &install) // The planner has just encoded it.
+	if install.Operation == state.EditedFiles {
+		e.tx.KeepRevision(e.squads.Revisions[install.Digest])
+		return
+	}
+	write := squadWrite{e.squads.Checkout, install.Before, install.Digest}
+	e.tx.AddIntent(state.Intent{Action: a.ID, Kind: writeSquad, Target: spec.SquadDir(a.Target), Body: encode(write)})
+}
+
+func (r *Reconciler) writeSquad(ctx context.Context, dir string, w squadWrite) error {
+	trees, err := state.Read(ctx, r.Store, func(tx *state.Tx) [2]spec.Tree {
+		return [2]spec.Tree{tx.Revision(w.Before).Files, tx.Revision(w.After).Files}
+	})
+	if err == nil {
+		err = squad.Rewrite(filepath.Join(r.Project.Root, w.Checkout), dir, trees[0], trees[1])
+	}
+	if !errors.Is(err, squad.ErrEdited) && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	text := fmt.Sprintf("revision %s is installed, but %s was left as it is, because %v; see `corpus plan`", Short(w.After), dir, err)
+	return r.Store.Write(ctx, func(tx *state.Tx) { Notify(tx, "", text, r.Now()) })
+}
+
+// squadPaths returns the folders and files that the declared squads were read from.
+func (l *loop) squadPaths() (dirs, files []string) {
+	for _, name := range spec.Names(l.declared.Roster.Squads) {
+		root, entries := filepath.Join(l.Project.Checkout, spec.SquadDir(name)), 0
+		if !spec.ValidName(name) {
+			continue
+		}
+		dirs = append(dirs, root)
+		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			switch entries++; {
+			case err != nil || entries > 2*spec.MaxSquadFiles:
+				return fs.SkipAll // Loading says what is wrong.
+			case spec.IsLitter(entry.Name()) && entry.IsDir():
+				return fs.SkipDir
+			case entry.IsDir() && path != root:
+				dirs = append(dirs, path)
+			case !entry.IsDir() && !spec.IsLitter(entry.Name()):
+				files = append(files, path)
+			}
+			return nil
+		})
+	}
+	return dirs, files
+}
