@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 
+	"corpus/internal/budget"
 	"corpus/spec"
 	"corpus/state"
 )
@@ -45,6 +46,8 @@ type Action struct {
 	Terms
 	Reason  string         `json:"reason"`
 	Changes []state.Change `json:"changes,omitempty"`
+	// Signal is the reading of a budget that led to it.
+	Signal *budget.Reading `json:"signal,omitempty"`
 	// Warnings are what the operator must not overlook.
 	Warnings []string `json:"warnings,omitempty"`
 	// Operation and Capabilities say how a squad's revision came about, and what its agents gain and lose.

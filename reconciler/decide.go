@@ -16,6 +16,8 @@ type Decision struct {
 	Assign, Release []state.Message
 	// Stop says which seats' runs should end, and why.
 	Stop map[string]state.Stop
+	// Cancel says which seats' turns should be interrupted, and why.
+	Cancel map[string]string
 	// Unfit says which seats should start and cannot, and why.
 	Unfit map[string]string
 	// Next is when the decision may change though nothing else has. It is zero for never.
@@ -24,13 +26,14 @@ type Decision struct {
 
 // Decide is to tending what [Plan] is to change: a pure function.
 func Decide(f *Floor) Decision {
-	d := decider{Floor: f, Decision: Decision{Stop: map[string]state.Stop{}, Unfit: map[string]string{}}, busy: map[string]bool{}, onHost: map[string]int{}}
+	d := decider{Floor: f, Decision: Decision{Stop: map[string]state.Stop{}, Cancel: map[string]string{}, Unfit: map[string]string{}}, busy: map[string]bool{}, onHost: map[string]int{}}
 	if !f.Down {
 		d.countTurns()
 		d.assignTurns()
 		d.startResidents()
 	}
 	d.stopRuns()
+	d.enforceBudgets()
 	return d.Decision
 }
 

@@ -29,6 +29,8 @@ func (e effects) of(a Action) {
 		e.tx.AddSeat(a.Target, e.now)
 	case Update:
 		e.updateSeat(a.Target)
+	case Demote, Reinstate:
+		e.changeRung(a.Target)
 	case Evict:
 		e.evict(a)
 	default:
@@ -60,6 +62,9 @@ func (e effects) updateSeat(name string) {
 	if before.Host != after.Host {
 		e.tx.EndHolder(name, "its host changed", e.now)
 	}
+	if before.Residency != after.Residency {
+		e.endDemotion(name)
+	}
 	if before.Every != after.Every || before.Cron != after.Cron {
 		e.tx.SetSlot(name, e.now)
 		e.tx.WithdrawQueued(name, state.Schedule, e.now)
@@ -77,6 +82,7 @@ func (e effects) evict(a Action) {
 	e.tx.WithdrawQueued(a.Target, state.Schedule, e.now)
 	e.tx.WithdrawQueued(a.Target, state.Woken, e.now)
 	e.tx.Forward(a.Target, a.Heir, a.Heir == spec.Operator)
+	e.endDemotion(a.Target)
 	e.tx.RemoveSeat(a.Target)
 	label := e.now.UTC().Format("2006-01-02T150405Z") + "-" + Short(a.ID)
 	e.tx.AddIntent(state.Intent{Action: a.ID, Kind: archiveDesk, Target: a.Target, Body: encode(deskArchive{e.after.Org.Dir, label})})

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"corpus/internal/budget"
 	"corpus/spec"
 	"corpus/state"
 )
@@ -24,6 +25,7 @@ type Floor struct {
 	Asks      []state.Message
 	HostWaits map[string]state.HostWait
 	Intents   []state.Intent
+	Books     budget.Books
 	// Unfit says, by host, why this process cannot start its plugin.
 	Unfit map[string]string
 	// Residents is set when residents are to be started without a message.
@@ -32,8 +34,9 @@ type Floor struct {
 
 // Floor reads what the store knows of the floor.
 func (r *Reconciler) Floor(tx *state.Tx) *Floor {
+	now, roster := r.Now(), tx.Confirmed().Roster
 	return &Floor{
-		Now: r.Now(), Roster: tx.Confirmed().Roster,
+		Now: now, Roster: roster, Books: budget.Open(tx, now, roster),
 		Paused: state.Paused.Get(tx), Down: state.Down.Get(tx),
 		Seats: tx.Seats(), Runs: tx.LiveRuns(), Turns: tx.Turns(), Heads: tx.QueueHeads(), Asks: tx.OpenAsks(),
 		HostWaits: tx.HostWaits(), Intents: tx.Intents(),
@@ -41,13 +44,13 @@ func (r *Reconciler) Floor(tx *state.Tx) *Floor {
 }
 
 // Residency returns the residency that is in force for a seat.
-func (f *Floor) Residency(name string) spec.Residency { return f.Roster.Seats[name].Residency }
+func (f *Floor) Residency(name string) spec.Residency { return f.Roster.InForce(name) }
 
 // Config returns a digest of all that a run of the seat is started with. A run whose
 // digest is out of date ends after its turn.
 func (f *Floor) Config(name string) string {
 	seat := f.Roster.Seats[name]
-	seat.Residency = f.Residency(name)
+	seat.Residency, seat.Budget = f.Residency(name), spec.Budget{}
 	return digest(struct {
 		Seat  spec.Seat `json:"seat"`
 		Host  spec.Host `json:"host"`
@@ -69,11 +72,14 @@ func (f *Floor) Hold(name string) Hold {
 	seat, host := f.Seats[name], f.Roster.Seats[name].Host
 	wait, waits := f.HostWaits[host]
 	_, live := f.Runs[name]
+	limit, exhausted := f.Exhausted(name)
 	switch {
 	case f.Paused:
 		return Hold{Status: Paused, Reason: "the organisation is paused; run `corpus resume`"}
 	case seat.Paused:
 		return Hold{Status: Paused, Reason: fmt.Sprintf("it is paused; run `corpus resume %s`", name)}
+	case exhausted:
+		return Hold{Status: OverBudget, Reason: limit.String(), Until: limit.Resets}
 	case seat.Failures >= MaxFailures:
 		return Hold{Status: Blocked, Reason: fmt.Sprintf("%d runs in a row failed, the last with: %s; run `corpus resume %s` to try again", seat.Failures, seat.Error, name)}
 	case waits && wait.Until.IsZero():

@@ -37,6 +37,9 @@ func addNeeds(actions []Action, want, confirmed spec.Roster) {
 	seats := map[Kind][]spec.Key{}
 	for _, action := range actions {
 		d.need(action.Part, org, OrgCreate)
+		if action.Part.Kind == spec.KindDemotion {
+			d.demotionNeeds(action.Part, want, confirmed)
+		}
 		if action.Part.Kind != spec.KindSeat {
 			continue
 		}

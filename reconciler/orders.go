@@ -80,6 +80,8 @@ func (r *Reconciler) BeginTurn(ctx context.Context, turn state.Message) (prompt 
 			return
 		}
 		if begun = tx.BeginTurn(turn.ID, turn.Run, f.Now); begun {
+			turn.Began = f.Now
+			countTurn(tx, turn, 1)
 			prompt = Marked(turn)
 		}
 	})

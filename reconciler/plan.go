@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"corpus/internal/budget"
 	"corpus/spec"
 	"corpus/state"
 )
@@ -17,6 +18,7 @@ type Observed struct {
 	Now      time.Time
 	Identity state.Organisation
 	state.Confirmed
+	Books  budget.Books
 	Squads ObservedSquads
 	// Branch is the one that is checked out. It is read only while org.branch needs a default.
 	Branch string
@@ -32,6 +34,7 @@ func Plan(want spec.Roster, have Observed) []Action {
 		planHosts,
 		planSquads,
 		planSeats,
+		planDemotions,
 	} {
 		actions = append(actions, rule(want, have)...)
 	}

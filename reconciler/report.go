@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"corpus/state"
@@ -53,7 +54,10 @@ func record(tx *state.Tx, e state.Event) {
 	case state.EventDenied:
 		tx.SetDenied(e.Seat, e.Name)
 	case state.EventUsage:
-		tx.Charge(e)
+		charge(tx, state.Entry{Run: e.Run, Message: e.Message, Model: e.Name, At: e.At, Usage: *e.Usage})
+		noticeLimits(tx, e.Seat, e.At)
+	case state.EventQuota:
+		recordQuota(tx, e)
 	case state.EventTurnEnd:
 		recordTurnEnd(tx, e)
 	case state.EventExit:
@@ -66,6 +70,10 @@ func recordTurnEnd(tx *state.Tx, e state.Event) {
 	run, _ := tx.Run(e.Run)
 	turn, _ := tx.Message(e.Message)
 	tx.SetTrouble(e.Seat, e.Text)
+	if slices.Contains([]state.Outcome{state.OutcomeSkipped, state.OutcomeRateLimited, state.OutcomeSessionLost}, e.Outcome) {
+		countTurn(tx, turn, -1)
+	}
+	noticeLimits(tx, e.Seat, e.At)
 	if !holdHost(tx, run, e) {
 		// Only a turn that began after the reset shows that the limit is over.
 		if wait, ok := tx.HostWaits()[run.Host]; ok && !wait.Until.IsZero() && !turn.Began.Before(wait.Until) && e.Outcome != state.OutcomeSkipped {
@@ -116,9 +124,7 @@ func holdHost(tx *state.Tx, run state.Run, e state.Event) bool {
 	switch e.Outcome {
 	case state.OutcomeRateLimited:
 		until := cmp.Or(e.Until, e.At.Add(unknownReset))
-		if wait, ok := tx.HostWaits()[run.Host]; !ok || !wait.Until.IsZero() && wait.Until.Before(until) {
-			tx.SetHostWait(state.HostWait{Host: run.Host, Until: until, Reason: fmt.Sprintf("host %s is rate limited", run.Host)})
-		}
+		extendWait(tx, state.HostWait{Host: run.Host, Until: until, Reason: fmt.Sprintf("host %s is rate limited", run.Host)})
 	case state.OutcomeLoginExpired:
 		reason := fmt.Sprintf("the login of host %s has expired; run `corpus host login %[1]s`, or fix its key and run `corpus resume`", run.Host)
 		if tx.HostWaits()[run.Host].Reason != reason {
@@ -129,6 +135,13 @@ func holdHost(tx *state.Tx, run state.Run, e state.Event) bool {
 		return false
 	}
 	return true
+}
+
+// extendWait makes a host wait, unless it waits for longer already.
+func extendWait(tx *state.Tx, w state.HostWait) {
+	if wait, ok := tx.HostWaits()[w.Host]; !ok || !wait.Until.IsZero() && wait.Until.Before(w.Until) {
+		tx.SetHostWait(w)
+	}
 }
 
 func recordExit(tx *state.Tx, e state.Event) {

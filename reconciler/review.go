@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"corpus/internal/budget"
 	"corpus/internal/confirm"
 	"corpus/internal/git"
 	"corpus/internal/project"
@@ -19,6 +20,13 @@ type Review struct {
 	// ID stands for all the actions, and changes when any does.
 	ID      string   `json:"id"`
 	Actions []Action `json:"actions"`
+	// Exposure is the most that the organisation can spend in a day.
+	Exposure struct {
+		Before budget.Exposure `json:"before"`
+		After  budget.Exposure `json:"after"`
+	} `json:"exposure"`
+	// Caveats say which limits do not see which seats, or see them late.
+	Caveats []string `json:"caveats,omitempty"`
 	// Ignored says, for each file that confirms nothing, why.
 	Ignored []string `json:"ignored,omitempty"`
 
@@ -42,11 +50,13 @@ func (r *Reconciler) Review(ctx context.Context, want spec.Roster) (*Review, err
 		v.Actions = append([]Action{}, Plan(want, v.have)...)
 		v.trust = trust(tx)
 		v.judgeFiles(tx)
+		v.markStanding(tx)
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
+	v.Exposure.Before, v.Exposure.After, v.Caveats = budget.Expose(v.have.Roster), budget.Expose(want), budget.Caveats(want)
 	v.ID = digest(struct {
 		Organisation state.Organisation `json:"organisation"`
 		Actions      []string           `json:"actions"`
@@ -58,6 +68,9 @@ func (r *Reconciler) observe(ctx context.Context, tx *state.Tx, want spec.Roster
 	have = Observed{Now: r.Now(), Identity: state.Identity.Get(tx), Confirmed: *tx.Confirmed()}
 	if have.Squads, err = r.observeSquads(tx, want); err != nil {
 		return have, err
+	}
+	if have.Books = budget.Open(tx, have.Now, have.Roster, want); len(have.Roster.Demotions) > 0 {
+		have.Books = have.Books.WithPrevious(tx, have.Roster.Org.Location())
 	}
 	if want.Org.Branch == "" && have.Roster.Org.Branch == "" {
 		have.Branch, err = git.CurrentBranch(ctx, r.Project)

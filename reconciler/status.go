@@ -16,16 +16,17 @@ type SeatStatus string
 
 // The statuses.
 const (
-	Working  SeatStatus = "working"
-	Idle     SeatStatus = "idle" // Its agent is up and has no turn.
-	Starting SeatStatus = "starting"
-	Stopping SeatStatus = "stopping"
-	Asleep   SeatStatus = "asleep"  // It has no run and needs none.
-	Stopped  SeatStatus = "stopped" // It is resident and has no run.
-	Waiting  SeatStatus = "waiting" // It is held back for a time.
-	Paused   SeatStatus = "paused"
-	Blocked  SeatStatus = "blocked" // It is held back until the operator acts.
-	Unknown  SeatStatus = "unknown"
+	Working    SeatStatus = "working"
+	Idle       SeatStatus = "idle" // Its agent is up and has no turn.
+	Starting   SeatStatus = "starting"
+	Stopping   SeatStatus = "stopping"
+	Asleep     SeatStatus = "asleep"  // It has no run and needs none.
+	Stopped    SeatStatus = "stopped" // It is resident and has no run.
+	Waiting    SeatStatus = "waiting" // It is held back for a time.
+	Paused     SeatStatus = "paused"
+	Blocked    SeatStatus = "blocked" // It is held back until the operator acts.
+	OverBudget SeatStatus = "over-budget"
+	Unknown    SeatStatus = "unknown"
 )
 
 // Status is the organisation at one moment.
@@ -54,16 +55,22 @@ type SeatReport struct {
 	Model     string         `json:"model,omitempty"`
 	ReportsTo string         `json:"reportsTo,omitempty"`
 	Residency spec.Residency `json:"residency"`
-	Status    SeatStatus     `json:"status"`
+	// DemotedFrom is its declared residency, while a lower one is in force.
+	DemotedFrom spec.Residency `json:"demotedFrom,omitempty"`
+	Status      SeatStatus     `json:"status"`
 	// Detail says why it is held back, or what last went wrong.
 	Detail string `json:"detail,omitempty"`
 	// Until is when a wait ends or the next scheduled turn is due.
 	Until time.Time `json:"until,omitzero"`
 	// Denied is the last tool refused to it in its latest turn.
-	Denied string      `json:"denied,omitempty"`
-	Queued int         `json:"queued"`
-	Parked int         `json:"parked,omitempty"`
-	Spent  state.Spend `json:"spent"`
+	Denied string `json:"denied,omitempty"`
+	Queued int    `json:"queued"`
+	Parked int    `json:"parked,omitempty"`
+	// Spent is for the current period of its budget, or else of the organisation's.
+	Spent state.Spend `json:"spent"`
+	Per   spec.Period `json:"per"`
+	// Notional is set if a subscription pays, so that nobody is billed the dollars.
+	Notional bool `json:"notional,omitempty"`
 	// Run and Supervisor are the id of its run and the pid of that run's supervisor.
 	Run        string `json:"run,omitempty"`
 	Supervisor int    `json:"supervisor,omitempty"`
@@ -80,10 +87,10 @@ func (r *Reconciler) Status(ctx context.Context) (Status, error) {
 		if loop := state.Loop(r.Machine).Get(tx); loop.PID != 0 && loop.Presence() == proc.Present {
 			s.Loop = LoopStatus{Running: true, PID: loop.PID, Proposal: state.Proposed.Get(tx)}
 		}
-		queued, parked, spent, zone := tx.CountOpen(state.Queued), tx.CountOpen(state.Parked), tx.Spent(), f.Roster.Org.Location()
+		queued, parked, zone := tx.CountOpen(state.Queued), tx.CountOpen(state.Parked), f.Roster.Org.Location()
 		for _, name := range spec.Names(f.Roster.Seats) {
 			report := f.report(name)
-			report.Queued, report.Parked, report.Spent = queued[name], parked[name], spent[name]
+			report.Queued, report.Parked = queued[name], parked[name]
 			if report.Residency == spec.Scheduled && report.Status == Asleep {
 				report.Until = f.Roster.Seats[name].NextSlot(f.Seats[name].Slot, zone)
 			}
@@ -102,6 +109,10 @@ func (f *Floor) report(name string) SeatReport {
 	report := SeatReport{
 		Name: name, Role: seat.Role, Host: seat.Host, Model: cmp.Or(run.Model, seat.Model), ReportsTo: seat.ReportsTo,
 		Residency: f.Residency(name), Denied: kept.Denied, Run: run.ID,
+	}
+	report.Per, report.Notional = cmp.Or(seat.Budget.Per, f.Roster.Org.Budget.Per), f.Roster.Hosts[seat.Host].Notional()
+	if report.Spent = f.Books.Current[report.Per].Spent[name]; report.Residency != seat.Residency {
+		report.DemotedFrom = seat.Residency
 	}
 	if run.Supervised {
 		report.Supervisor = run.Process.PID

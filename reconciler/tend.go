@@ -75,7 +75,7 @@ func (d Decision) changes(f *Floor) bool {
 			return true
 		}
 	}
-	return len(d.Start)+len(d.Assign)+len(d.Release)+len(d.Stop) > 0
+	return len(d.Start)+len(d.Assign)+len(d.Release)+len(d.Stop)+len(d.Cancel) > 0
 }
 
 // UnfitHosts says, by host, why this process could not start its plugin.
@@ -96,6 +96,9 @@ func (r *Reconciler) claim(tx *state.Tx, f *Floor, d Decision, self proc.ID) (cl
 	}
 	for name, why := range d.Stop {
 		tx.StopRun(f.Runs[name].ID, why)
+	}
+	for name, why := range d.Cancel {
+		tx.CancelTurn(f.Turns[name].ID, why)
 	}
 	for name, cause := range d.Unfit {
 		tx.SetUnfit(name, cause)
@@ -136,7 +139,7 @@ func seatHolder(tx *state.Tx, f *Floor, name string) int64 {
 func (r *Reconciler) poke(f *Floor, d Decision) {
 	for name, run := range f.Runs {
 		turn := f.Turns[name]
-		ordered := run.Stop != "" || d.Stop[name] != "" || turn.Status == state.Assigned || turn.Cancel != ""
+		ordered := run.Stop != "" || d.Stop[name] != "" || d.Cancel[name] != "" || turn.Status == state.Assigned || turn.Cancel != ""
 		if ordered && run.Supervised && run.Machine == r.Machine {
 			run.Process.Signal(Poke)
 		}

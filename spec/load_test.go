@@ -21,11 +21,13 @@ func plugins(name string) (spec.Plugin, error) {
 	switch name {
 	case "exec":
 		command := &hostpb.Option{Name: "command", Type: hostpb.Option_STRINGS, Required: true, Help: "the command"}
-		return spec.Plugin{Description: &hostpb.Description{Options: []*hostpb.Option{command, {Name: "mode", Choices: []string{"fast", "slow"}}}}}, nil
+		return spec.Plugin{Description: &hostpb.Description{Capabilities: &hostpb.Capabilities{Cost: true}, Options: []*hostpb.Option{command, {Name: "mode", Choices: []string{"fast", "slow"}}}}}, nil
 	case "one", "other":
-		return spec.Plugin{Description: &hostpb.Description{Family: name, Capabilities: &hostpb.Capabilities{Model: true, Tools: true}}}, nil
+		return spec.Plugin{Description: &hostpb.Description{Family: name, Capabilities: &hostpb.Capabilities{Tokens: true, Model: true, Tools: true}}}, nil
+	case "mute":
+		return spec.Plugin{Description: &hostpb.Description{}}, nil
 	case "vague":
-		return spec.Plugin{Checksum: "abc", Description: &hostpb.Description{Capabilities: &hostpb.Capabilities{Model: true}}}, nil
+		return spec.Plugin{Checksum: "abc", Description: &hostpb.Description{Capabilities: &hostpb.Capabilities{Tokens: true, Model: true}}}, nil
 	}
 	return spec.Plugin{}, errors.New("no such plugin")
 }

@@ -21,6 +21,7 @@ const (
 	KindOperator Kind = "operator"
 	KindSquad    Kind = "squad"
 	KindHost     Kind = "host"
+	KindDemotion Kind = "demotion"
 	KindSeat     Kind = "seat"
 )
 
@@ -37,6 +38,8 @@ func (r *Roster) Set(key Key, body json.RawMessage) (err error) {
 		err = set(&r.Squads, key.Name, body)
 	case KindHost:
 		err = set(&r.Hosts, key.Name, body)
+	case KindDemotion:
+		err = set(&r.Demotions, key.Name, body)
 	case KindSeat:
 		err = set(&r.Seats, key.Name, body)
 	}
@@ -51,6 +54,7 @@ func (r Roster) Clone() Roster {
 	r.Operators = maps.Clone(r.Operators)
 	r.Squads = maps.Clone(r.Squads)
 	r.Hosts = maps.Clone(r.Hosts)
+	r.Demotions = maps.Clone(r.Demotions)
 	r.Seats = maps.Clone(r.Seats)
 	return r
 }

@@ -29,7 +29,7 @@ type group struct {
 
 // resolve applies the defaults that depend on other values, then every rule.
 func (d *document) resolve(fsys fs.FS, find Plugins) (problems Diagnostics) {
-	d.Org.Dir = cleanPath(d.Org.Dir)
+	d.Org.Dir, d.Org.Budget = cleanPath(d.Org.Dir), cmp.Or(d.Org.Budget, defaultBudget())
 	plugins := d.resolveHosts(find, &problems)
 	d.resolveSquads(fsys, &problems)
 	d.resolveLinks(&problems)

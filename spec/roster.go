@@ -16,6 +16,8 @@ type Roster struct {
 	Seats map[string]Seat `json:"seats,omitempty"`
 	// Squads are the declared ones as their folders are, or the confirmed ones as installed.
 	Squads map[string]Squad `json:"squads,omitempty"`
+	// Demotions are confirmed, but never declared.
+	Demotions map[string]Demotion `json:"-"`
 	// Operators maps a name to the SSH public key of a further operator.
 	Operators map[string]string `json:"operators,omitempty"`
 }
@@ -28,6 +30,9 @@ type Org struct {
 	Branch   string `json:"branch,omitempty"`
 	Timezone string `json:"timezone,omitempty"`
 	Dir      string `json:"dir"`
+	Budget   Budget `json:"budget"`
+	// Standing lists the kinds of action that are confirmed in advance.
+	Standing []string `json:"standing,omitempty"`
 	// Checks are the shell commands that every candidate must pass.
 	Checks []string `json:"checks,omitempty"`
 }
@@ -51,6 +56,12 @@ type Host struct {
 	Family  string          `json:"family,omitempty"`
 	Lane    string          `json:"lane,omitempty"`
 	Env     []string        `json:"env,omitempty"`
+	// Prices turn tokens into dollars, by model or by "default".
+	Prices map[string]Price `json:"prices,omitempty"`
+	// QuotaShare is how much of a subscription's quota the seats may use.
+	QuotaShare float64 `json:"quotaShare,omitempty"`
+	// Reports is what the plugin tells of spend, such as [ReportsTokens].
+	Reports []string `json:"reports"`
 	// Pins maps a platform to the checksum of the plugin's binary there.
 	// A bundled plugin has none.
 	Pins map[string]string `json:"pins,omitempty"`
@@ -80,6 +91,7 @@ type Seat struct {
 	Receives     string            `json:"receives,omitempty"`
 	Group        string            `json:"group,omitempty"`
 	Squad        string            `json:"squad,omitempty"`
+	Budget       Budget            `json:"budget,omitzero"`
 	Timeout      Duration          `json:"timeout"`
 	Sandbox      string            `json:"sandbox"`
 	Options      Options           `json:"options,omitempty"`

@@ -28,6 +28,7 @@ func (d *document) resolveHosts(find Plugins, problems *Diagnostics) map[string]
 		if plugin.Checksum != "" {
 			host.Pins = map[string]string{Platform: plugin.Checksum}
 		}
+		host.meter(plugin.Description.GetCapabilities())
 		host.Family = cmp.Or(host.Family, plugin.Description.GetFamily())
 		checkLayer(Path{"hosts", name, "options"}, host.Options, plugin.Description, problems)
 		d.Hosts[name], plugins[name] = host, plugin.Description

@@ -19,6 +19,8 @@
 	maxTurns:  *4 | int & >=1 & <=10000  @want("a whole number from 1 to 10000")
 	branch?:   #Text
 	timezone?: #Text
+	budget?:   #Budget
+	standing?: [...("demote" | "reinstate")]
 	dir:       *".agent" | #Text
 	checks?: [...#Text]
 }
@@ -30,6 +32,8 @@
 	family?: #Text
 	lane?:   "subscription" | "api" | "local"
 	env?: [...#Variable]
+	prices?: [string]: {input!: #Dollars, output!: #Dollars, cacheRead?: #Dollars, cacheWrite?: #Dollars}
+	quotaShare?: #Share
 }
 
 #Group: options?: {...}
@@ -61,10 +65,23 @@
 	group?:     #Text
 	squad?:     #Text
 	charter?:   #Text
+	budget?:    #Budget
 	timeout:    *"30m" | #Duration @want("a duration such as \"90s\", \"30m\", \"12h\", \"7d\" or \"2w\"")
 	sandbox:    *"on" | "off"
 	options?: {...}
 }
+
+#Budget: {
+	usd?:     #Dollars
+	tokens?:  #Count
+	turns?:   #Count
+	per:      *"day" | "hour" | "week" | "month"
+	demoteAt: *0.8 | #Share @want("a share above 0 and up to 1, such as 0.8")
+}
+
+#Dollars: number & >=0 & <=1e9 @want("a number of dollars, without a sign or quotes")
+#Count:   int & >=0 & <=1e15   @want("a whole number, such as 500 or 30M")
+#Share:   number & >0 & <=1    @want("a share above 0 and up to 1, such as 0.8")
 
 #Server: {
 	command?: [...string]

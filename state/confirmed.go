@@ -49,3 +49,9 @@ func (tx *Tx) Confirm(key spec.Key, generation int64, body json.RawMessage) bool
 		ON CONFLICT (kind, name) DO UPDATE SET generation = $3 + 1, body = $4 WHERE confirmed.generation = $3`,
 		key.Kind, key.Name, generation, sql.NullString{String: string(body), Valid: body != nil})
 }
+
+// Generation returns how many times one part has changed.
+func (tx *Tx) Generation(key spec.Key) int64 {
+	generation, _ := first(tx, column[int64], `SELECT generation FROM confirmed WHERE kind = $1 AND name = $2`, key.Kind, key.Name)
+	return generation
+}

@@ -71,6 +71,13 @@ func (tx *Tx) KeepConfirmation(digest string, signed []byte) {
 	tx.exec(`INSERT INTO confirmations (digest, signed) VALUES ($1, $2) ON CONFLICT DO NOTHING`, digest, string(signed))
 }
 
+// ConfirmationOf returns the confirmation file behind the last receipt of either kind.
+func (tx *Tx) ConfirmationOf(kind, otherKind string) []byte {
+	receipt, _ := first(tx, receiptColumns, `SELECT body, hash FROM receipts WHERE kind IN ($1, $2) ORDER BY seq DESC LIMIT 1`, kind, otherKind)
+	signed, _ := first(tx, column[[]byte], `SELECT signed FROM confirmations WHERE digest = $1`, receipt.Confirmation)
+	return signed
+}
+
 // Verify checks the database's own structure and the chain of receipts, and returns
 // the number of receipts.
 func (tx *Tx) Verify() (int, error) {

@@ -77,7 +77,7 @@ func newRoot(a *app) *cobra.Command {
 	root.AddCommand(
 		a.validate(), a.plan(), a.confirm(), a.apply(), a.history(),
 
-		a.up(), a.down(), a.pause(), a.resume(), a.stop(), a.status(), a.logs(),
+		a.up(), a.down(), a.pause(), a.resume(), a.stop(), a.status(), a.spend(), a.logs(),
 
 		a.ask(), a.send(), a.inbox(),
 

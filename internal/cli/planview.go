@@ -29,6 +29,7 @@ func mark(effect reconciler.Effect) (string, term.Style) {
 func (a *app) printPlan(v *reconciler.Review) {
 	if len(v.Actions) == 0 {
 		a.out.Linef("No changes. The organisation matches its declarations.")
+		a.printExposure(v)
 		return
 	}
 	totals := map[reconciler.Effect]int{}
@@ -36,8 +37,20 @@ func (a *app) printPlan(v *reconciler.Review) {
 		a.printAction(action)
 		totals[action.Kind.Effect()]++
 	}
+	a.printExposure(v)
 	a.out.Printf(term.Bold, "Plan %s: %d to add, %d to change, %d to remove.\n",
 		reconciler.Short(v.ID), totals[reconciler.Adds], totals[reconciler.Changes], totals[reconciler.Removes])
+}
+
+func (a *app) printExposure(v *reconciler.Review) {
+	if before, after := v.Exposure.Before.String(), v.Exposure.After.String(); before == after {
+		a.out.Linef("The most that it can spend in a day stays: %s.", after)
+	} else {
+		a.out.Printf(term.Warn, "The most that it can spend in a day changes: %s -> %s.\n", before, after)
+	}
+	for _, caveat := range v.Caveats {
+		a.out.Printf(term.Warn, "%s\n", caveat)
+	}
 }
 
 func (a *app) printAction(action reconciler.Action) {

@@ -54,7 +54,7 @@ func (a *app) printStatus(s reconciler.Status) {
 		rows[i] = []term.Cell{
 			{Style: term.Bold, Text: seat.Name}, {Text: seat.Host}, {Text: string(seat.Residency)},
 			{Style: statusStyle(seat.Status), Text: string(seat.Status)}, {Text: strconv.Itoa(seat.Queued)},
-			{Text: fmt.Sprintf("$%.2f", seat.Spent.USD)}, {Text: strconv.FormatInt(seat.Spent.Tokens, 10)}, {Text: remarks(seat)},
+			{Text: dollars(seat.Spent.USD, seat.Notional)}, {Text: strconv.FormatInt(seat.Spent.Tokens, 10)}, {Text: remarks(seat)},
 		}
 	}
 	a.out.Linef("")
@@ -65,7 +65,7 @@ func statusStyle(status reconciler.SeatStatus) term.Style {
 	switch status {
 	case reconciler.Working, reconciler.Idle:
 		return term.Good
-	case reconciler.Blocked, reconciler.Unknown:
+	case reconciler.Blocked, reconciler.OverBudget, reconciler.Unknown:
 		return term.Bad
 	case reconciler.Paused, reconciler.Waiting, reconciler.Stopped:
 		return term.Warn
@@ -81,6 +81,9 @@ func remarks(seat reconciler.SeatReport) string {
 	}
 	if !seat.Until.IsZero() {
 		all = append(all, "next at "+seat.Until.Local().Format(time.DateTime))
+	}
+	if seat.DemotedFrom != "" {
+		all = append(all, "demoted from "+string(seat.DemotedFrom))
 	}
 	if seat.Denied != "" {
 		all = append(all, "was denied "+seat.Denied)

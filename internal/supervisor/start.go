@@ -32,6 +32,12 @@ func (s *supervisor) start(ctx context.Context, binary hosts.Binary) (err error)
 	if err != nil {
 		return err
 	}
+	if binary.Description.GetCapabilities().GetSpendCap() {
+		if order.MaxUsd, err = s.r.Allowance(ctx, s.Run); err != nil {
+			return err
+		}
+		s.spendCap = order.GetMaxUsd()
+	}
 	if s.plugin, err = s.room.Launch(binary); err != nil {
 		return err
 	}

@@ -49,6 +49,8 @@ type supervisor struct {
 	term     <-chan struct{}
 
 	lastTurn atomic.Int64
+	// spendCap is the cap in dollars that the agent program was started with, if any.
+	spendCap float64
 	// gone is set once the agent has, and says how.
 	gone *state.Detail
 	// terminated is set once the supervisor itself has been told to end.
@@ -122,6 +124,10 @@ func (s *supervisor) live(ctx context.Context) state.Detail {
 			if ready = what.kind == state.EventReady; what.timeout {
 				return failed(errors.New("the agent was not ready within " + startTimeout.String()))
 			}
+		case orders.Turn.Status == state.Assigned && s.capIsStale(ctx):
+			if err := s.r.Store.Write(ctx, func(tx *state.Tx) { tx.StopRun(s.Run.ID, state.StopOutdated) }); err != nil {
+				return failed(err)
+			}
 		case orders.Turn.Status == state.Assigned:
 			if err := s.takeTurn(ctx, orders.Turn); err != nil {
 				return failed(err)
@@ -130,6 +136,17 @@ func (s *supervisor) live(ctx context.Context) state.Detail {
 			s.idle(ctx)
 		}
 	}
+}
+
+// capIsStale reports whether a new period or a higher budget allows more than the
+// program's own cap would, which only a new process can be told.
+func (s *supervisor) capIsStale(ctx context.Context) bool {
+	if s.spendCap == 0 {
+		return false
+	}
+	const rounding = 1e-6
+	allowed, err := s.r.Allowance(ctx, s.Run)
+	return err == nil && (allowed == 0 || allowed > s.spendCap+rounding)
 }
 
 // idle waits for a reason to read the orders again, holding as little as it can.

@@ -143,20 +143,6 @@ CREATE TABLE events (
 CREATE INDEX events_by_seat ON events (seat, id);
 CREATE INDEX events_by_message ON events (message, id) WHERE message > 0;
 
-CREATE TABLE ledger (
-	run         TEXT NOT NULL,
-	seq         BIGINT NOT NULL,
-	seat        TEXT NOT NULL,
-	model       TEXT NOT NULL,
-	at          BIGINT NOT NULL,
-	nano_usd    BIGINT,
-	input       BIGINT NOT NULL,
-	output      BIGINT NOT NULL,
-	cache_read  BIGINT NOT NULL,
-	cache_write BIGINT NOT NULL,
-	PRIMARY KEY (run, seq)
-);
-
 -- What an on-wake seat last saw of the paths and branches that it watches.
 CREATE TABLE cursors (
 	seat TEXT PRIMARY KEY,
