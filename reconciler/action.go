@@ -55,6 +55,8 @@ type Action struct {
 	Capabilities []string        `json:"capabilities,omitempty"`
 	// Blocked says why the action cannot be applied as things are, even if it is confirmed.
 	Blocked string `json:"blocked,omitempty"`
+	// Obligations are the open ones that go to the heir, as things stand.
+	Obligations []string `json:"obligations,omitempty"`
 	// Needs lists the actions that must be applied with it.
 	Needs     []string `json:"needs,omitempty"`
 	Confirmed bool     `json:"confirmed"`
@@ -76,9 +78,9 @@ const (
 // Effect says whether the action adds, changes or removes something.
 func (k Kind) Effect() Effect {
 	switch k {
-	case OrgCreate, Trust, HostAdd, Spawn:
+	case OrgCreate, Trust, HostAdd, Spawn, ObligationAdd:
 		return Adds
-	case Distrust, HostRemove, SquadRemove, Evict:
+	case ObligationCancel, Distrust, HostRemove, SquadRemove, Evict:
 		return Removes
 	default:
 		return Changes

@@ -57,13 +57,14 @@ func (r *Reconciler) ApplyAll(ctx context.Context, want spec.Roster) (applied Ap
 		if err := r.apply(ctx, want, &applied); err != nil || !offBranch {
 			return err
 		}
-		applied.Ignored = append(applied.Ignored, fmt.Sprintf("--yes evicts nobody while a branch other than %s is checked out", v.have.Roster.Org.Branch))
+		applied.Ignored = append(applied.Ignored, fmt.Sprintf("--yes evicts nobody while a branch other than %s is checked out, and cancels no obligation", v.have.Roster.Org.Branch))
 		return nil
 	})
 	return applied, err
 }
 
-func isEviction(a Action) bool { return a.Kind == Evict }
+// isEviction reports whether an action removes what cannot simply be declared again.
+func isEviction(a Action) bool { return a.Kind == Evict || a.Kind == ObligationCancel }
 
 func (r *Reconciler) apply(ctx context.Context, want spec.Roster, applied *Applied) error {
 	v, err := r.Review(ctx, want)

@@ -33,6 +33,10 @@ func (e effects) of(a Action) {
 		e.changeRung(a.Target)
 	case Evict:
 		e.evict(a)
+	case ObligationAdd, ObligationUpdate:
+		e.declareObligation(a)
+	case ObligationCancel:
+		e.cancelObligation(a)
 	default:
 	}
 }
@@ -83,6 +87,7 @@ func (e effects) evict(a Action) {
 	e.tx.WithdrawQueued(a.Target, state.Woken, e.now)
 	e.tx.Forward(a.Target, a.Heir, a.Heir == spec.Operator)
 	e.endDemotion(a.Target)
+	e.tx.HandOver(a.Target, a.Heir, e.now)
 	e.tx.RemoveSeat(a.Target)
 	label := e.now.UTC().Format("2006-01-02T150405Z") + "-" + Short(a.ID)
 	e.tx.AddIntent(state.Intent{Action: a.ID, Kind: archiveDesk, Target: a.Target, Body: encode(deskArchive{e.after.Org.Dir, label})})

@@ -40,6 +40,9 @@ func addNeeds(actions []Action, want, confirmed spec.Roster) {
 		if action.Part.Kind == spec.KindDemotion {
 			d.demotionNeeds(action.Part, want, confirmed)
 		}
+		if action.Part.Kind == spec.KindObligation {
+			d.obligationNeeds(action.Part, want)
+		}
 		if action.Part.Kind != spec.KindSeat {
 			continue
 		}

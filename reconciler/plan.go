@@ -22,6 +22,7 @@ type Observed struct {
 	Squads ObservedSquads
 	// Branch is the one that is checked out. It is read only while org.branch needs a default.
 	Branch string
+	Owed   Owed
 }
 
 // Plan returns the actions that would make what exists into what is declared. It is
@@ -34,6 +35,7 @@ func Plan(want spec.Roster, have Observed) []Action {
 		planHosts,
 		planSquads,
 		planSeats,
+		planObligations,
 		planDemotions,
 	} {
 		actions = append(actions, rule(want, have)...)
@@ -41,6 +43,7 @@ func Plan(want spec.Roster, have Observed) []Action {
 	for i := range actions {
 		actions[i].ID = actions[i].id(have.Identity)
 	}
+	nameHandovers(actions, have)
 	addNeeds(actions, want, have.Roster)
 	return actions
 }

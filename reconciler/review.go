@@ -72,6 +72,7 @@ func (r *Reconciler) observe(ctx context.Context, tx *state.Tx, want spec.Roster
 	if have.Books = budget.Open(tx, have.Now, have.Roster, want); len(have.Roster.Demotions) > 0 {
 		have.Books = have.Books.WithPrevious(tx, have.Roster.Org.Location())
 	}
+	have.Owed = observeOwed(tx, want, have.Roster)
 	if want.Org.Branch == "" && have.Roster.Org.Branch == "" {
 		have.Branch, err = git.CurrentBranch(ctx, r.Project)
 	}

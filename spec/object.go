@@ -36,6 +36,8 @@ func (r *Roster) Set(key Key, body json.RawMessage) (err error) {
 		err = set(&r.Operators, key.Name, body)
 	case KindSquad:
 		err = set(&r.Squads, key.Name, body)
+	case KindObligation:
+		err = set(&r.Obligations, key.Name, body)
 	case KindHost:
 		err = set(&r.Hosts, key.Name, body)
 	case KindDemotion:
@@ -53,6 +55,7 @@ func (r *Roster) Set(key Key, body json.RawMessage) (err error) {
 func (r Roster) Clone() Roster {
 	r.Operators = maps.Clone(r.Operators)
 	r.Squads = maps.Clone(r.Squads)
+	r.Obligations = maps.Clone(r.Obligations)
 	r.Hosts = maps.Clone(r.Hosts)
 	r.Demotions = maps.Clone(r.Demotions)
 	r.Seats = maps.Clone(r.Seats)

@@ -34,6 +34,7 @@ func (d *document) resolve(fsys fs.FS, find Plugins) (problems Diagnostics) {
 	d.resolveSquads(fsys, &problems)
 	d.resolveLinks(&problems)
 	d.resolveRooms(&problems)
+	d.checkObligations(&problems)
 	for name, seat := range d.Seats {
 		at := Path{"seats", name}
 		if _, ok := d.Groups[seat.Group]; !ok && seat.Group != "" {

@@ -20,6 +20,8 @@ type Roster struct {
 	Demotions map[string]Demotion `json:"-"`
 	// Operators maps a name to the SSH public key of a further operator.
 	Operators map[string]string `json:"operators,omitempty"`
+	// Obligations are the declared ones, by id.
+	Obligations map[string]Obligation `json:"obligations,omitempty"`
 }
 
 // Org holds the settings that apply to every seat.

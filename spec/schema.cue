@@ -11,6 +11,7 @@
 	links?: [...[...string]]
 	rooms?: [string]: [...string]
 	operators?: [string]: #Text
+	obligations?: [string]: #Obligation
 }
 
 #Org: {
@@ -82,6 +83,14 @@
 #Dollars: number & >=0 & <=1e9 @want("a number of dollars, without a sign or quotes")
 #Count:   int & >=0 & <=1e15   @want("a whole number, such as 500 or 30M")
 #Share:   number & >0 & <=1    @want("a share above 0 and up to 1, such as 0.8")
+
+#Obligation: {
+	seat!:     #Text @want("the name of the seat that owes it")
+	what!:     #Text @want("text that says what is owed")
+	doneWhen!: #Text @want("text that says how to tell that it is done")
+	due?:      #Text @want("a date such as \"2027-03-01\"")
+	needs?: [...#Text]
+}
 
 #Server: {
 	command?: [...string]
