@@ -22,6 +22,7 @@ const (
 	KindSquad    Kind = "squad"
 	KindHost     Kind = "host"
 	KindDemotion Kind = "demotion"
+	KindGoal     Kind = "goal"
 	KindSeat     Kind = "seat"
 )
 
@@ -42,6 +43,8 @@ func (r *Roster) Set(key Key, body json.RawMessage) (err error) {
 		err = set(&r.Hosts, key.Name, body)
 	case KindDemotion:
 		err = set(&r.Demotions, key.Name, body)
+	case KindGoal:
+		err = set(&r.Goals, key.Name, body)
 	case KindSeat:
 		err = set(&r.Seats, key.Name, body)
 	}
@@ -58,6 +61,7 @@ func (r Roster) Clone() Roster {
 	r.Obligations = maps.Clone(r.Obligations)
 	r.Hosts = maps.Clone(r.Hosts)
 	r.Demotions = maps.Clone(r.Demotions)
+	r.Goals = maps.Clone(r.Goals)
 	r.Seats = maps.Clone(r.Seats)
 	return r
 }

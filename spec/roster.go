@@ -18,6 +18,7 @@ type Roster struct {
 	Squads map[string]Squad `json:"squads,omitempty"`
 	// Demotions are confirmed, but never declared.
 	Demotions map[string]Demotion `json:"-"`
+	Goals     map[string]Goal     `json:"goals,omitempty"`
 	// Operators maps a name to the SSH public key of a further operator.
 	Operators map[string]string `json:"operators,omitempty"`
 	// Obligations are the declared ones, by id.
@@ -36,7 +37,9 @@ type Org struct {
 	// Standing lists the kinds of action that are confirmed in advance.
 	Standing []string `json:"standing,omitempty"`
 	// Checks are the shell commands that every candidate must pass.
-	Checks []string `json:"checks,omitempty"`
+	Checks    []string  `json:"checks,omitempty"`
+	Workspace Workspace `json:"workspace,omitzero"`
+	Landing   Landing   `json:"landing,omitzero"`
 }
 
 // Location is the zone in which schedules and periods are reckoned.

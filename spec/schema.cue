@@ -11,6 +11,7 @@
 	links?: [...[...string]]
 	rooms?: [string]: [...string]
 	operators?: [string]: #Text
+	goals?: [string]:     #Goal
 	obligations?: [string]: #Obligation
 }
 
@@ -24,6 +25,8 @@
 	standing?: [...("demote" | "reinstate")]
 	dir:       *".agent" | #Text
 	checks?: [...#Text]
+	workspace?: #Workspace
+	landing?:   #Landing
 }
 
 #Host: {
@@ -90,6 +93,45 @@
 	doneWhen!: #Text @want("text that says how to tell that it is done")
 	due?:      #Text @want("a date such as \"2027-03-01\"")
 	needs?: [...#Text]
+}
+
+#Workspace: {
+	setup?: [...#Text]
+	copy?: [...#Text]
+	lockfiles?: [...#Text]
+	env?: [...#Variable]
+}
+
+#Landing: {
+	seats?: [...#Text]
+	remote?:  =~"^[A-Za-z0-9][A-Za-z0-9._-]*$" @want("the name of a git remote, such as \"origin\"")
+	command?: #Text
+}
+
+#Goal: {
+	title!:    #Text
+	doneWhen!: #Text
+	blueprints?: [string]: #Blueprint
+}
+
+#Blueprint: {
+	title!: #Text
+	parts?: [string]: #Part
+}
+
+#Part: {
+	title!: #Text
+	needs?: [...#Text]
+	request?: #Request
+}
+
+#Request: {
+	text?:     #Text
+	doneWhen!: #Text
+	scope?: [...#Text]
+	checks?: [...#Text]
+	hands?: #Text
+	eyes?:  #Text
 }
 
 #Server: {
