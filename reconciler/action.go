@@ -38,6 +38,10 @@ type Terms struct {
 	Content json.RawMessage `json:"content,omitempty"`
 	// Heir takes over what an evicted seat held.
 	Heir string `json:"heir,omitempty"`
+	// Desk is the archived desk that a returning seat gets back.
+	Desk string `json:"desk,omitempty"`
+	// Raised is when a suggestion was made, so that confirming one does not cover a later one.
+	Raised int64 `json:"raised,omitempty"`
 }
 
 // Action is one proposed change.
@@ -46,6 +50,8 @@ type Action struct {
 	Terms
 	Reason  string         `json:"reason"`
 	Changes []state.Change `json:"changes,omitempty"`
+	// Evidence holds the eviction tests that a candidate failed.
+	Evidence []string `json:"evidence,omitempty"`
 	// Signal is the reading of a budget that led to it.
 	Signal *budget.Reading `json:"signal,omitempty"`
 	// Warnings are what the operator must not overlook.
@@ -78,9 +84,9 @@ const (
 // Effect says whether the action adds, changes or removes something.
 func (k Kind) Effect() Effect {
 	switch k {
-	case OrgCreate, Trust, HostAdd, Spawn, ObligationAdd:
+	case OrgCreate, Trust, HostAdd, Spawn, SeatProposal, ObligationAdd:
 		return Adds
-	case ObligationCancel, Distrust, HostRemove, SquadRemove, Evict:
+	case ObligationCancel, Distrust, HostRemove, SquadRemove, Evict, EvictionCandidate:
 		return Removes
 	default:
 		return Changes

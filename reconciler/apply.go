@@ -27,7 +27,12 @@ type Applied struct {
 
 // Apply applies the actions that are confirmed. Concurrent applies wait their turn.
 func (r *Reconciler) Apply(ctx context.Context, want spec.Roster) (applied Applied, err error) {
-	err = r.locked(ctx, "apply", func() error { return r.apply(ctx, want, &applied) })
+	err = r.locked(ctx, "apply", func() (err error) {
+		if want, err = r.current(ctx, want); err != nil {
+			return err
+		}
+		return r.apply(ctx, want, &applied)
+	})
 	return applied, err
 }
 
@@ -35,7 +40,10 @@ func (r *Reconciler) Apply(ctx context.Context, want spec.Roster) (applied Appli
 // organisation's is checked out, a missing seat is more likely an accident of that
 // branch than a decision, so it confirms no eviction.
 func (r *Reconciler) ApplyAll(ctx context.Context, want spec.Roster) (applied Applied, err error) {
-	err = r.locked(ctx, "apply", func() error {
+	err = r.locked(ctx, "apply", func() (err error) {
+		if want, err = r.current(ctx, want); err != nil {
+			return err
+		}
 		v, err := r.Review(ctx, want)
 		if err != nil {
 			return err
@@ -48,7 +56,7 @@ func (r *Reconciler) ApplyAll(ctx context.Context, want spec.Roster) (applied Ap
 			}
 			offBranch = branch != v.have.Roster.Org.Branch
 		}
-		chosen, _ := withNeeds(v.Actions, func(a Action) bool { return a.Confirmed || !offBranch || !isEviction(a) })
+		chosen, _ := withNeeds(declaredChanges(v.Actions), func(a Action) bool { return a.Confirmed || !offBranch || !isEviction(a) })
 		if chosen = slices.DeleteFunc(chosen, func(a Action) bool { return a.Confirmed }); len(chosen) > 0 {
 			if _, err := r.Confirm(ctx, v, chosen, confirm.DefaultLife); err != nil {
 				return err
@@ -71,10 +79,10 @@ func (r *Reconciler) apply(ctx context.Context, want spec.Roster, applied *Appli
 	if err != nil {
 		return err
 	}
-	ready, refused := withNeeds(v.Actions, func(a Action) bool { return a.Confirmed })
+	ready, refused := withNeeds(declaredChanges(v.Actions), func(a Action) bool { return a.Confirmed })
 	ready, blocked := unblocked(ready)
 	refused = append(refused, blocked...)
-	if broken := checkSubset(v.Actions, ready, v.have.Roster); len(broken) > 0 {
+	if broken := checkSubset(declaredChanges(v.Actions), ready, v.have.Roster); len(broken) > 0 {
 		ready, refused = nil, append(refused, broken...)
 	}
 	*applied = Applied{Refused: refused, Ignored: v.Ignored, Remaining: v}
@@ -91,6 +99,9 @@ func (r *Reconciler) apply(ctx context.Context, want spec.Roster, applied *Appli
 		if applied.Remaining, err = r.Review(ctx, want); err != nil {
 			return err
 		}
+	}
+	if err := r.applySuggestions(ctx, applied); err != nil {
+		return err
 	}
 	for _, file := range applied.Remaining.files {
 		if errors.Is(file.Err, confirm.ErrUsed) {

@@ -1,7 +1,9 @@
 package reconciler
 
 import (
+	"fmt"
 	"reflect"
+	"slices"
 	"time"
 
 	"corpus/spec"
@@ -19,19 +21,21 @@ type effects struct {
 
 func (e effects) of(a Action) {
 	switch a.Kind {
+	case OrgCreate:
+		state.Swept.Set(e.tx, e.now)
 	case OrgUpdate:
 		e.updateOrg(a)
 	case HostUpdate, HostRemove:
 		e.updateHost(a.Target)
 	case SquadInstall:
 		e.installSquad(a)
-	case Spawn:
-		e.tx.AddSeat(a.Target, e.now)
+	case Spawn, SeatProposal:
+		e.spawn(a)
 	case Update:
 		e.updateSeat(a.Target)
 	case Demote, Reinstate:
 		e.changeRung(a.Target)
-	case Evict:
+	case Evict, EvictionCandidate:
 		e.evict(a)
 	case ObligationAdd, ObligationUpdate:
 		e.declareObligation(a)
@@ -57,6 +61,15 @@ func (e effects) updateHost(host string) {
 		if e.before.Hosts[host].Plugin != e.after.Hosts[host].Plugin {
 			e.tx.EndHolder(name, "its host changed", e.now)
 		}
+	}
+}
+
+func (e effects) spawn(a Action) {
+	e.tx.AddSeat(a.Target, e.now)
+	e.tx.ForgetSeatProposal(a.Target)
+	withdrawNomination(e.tx, a.Target)
+	if a.Desk != "" {
+		e.tx.AddIntent(state.Intent{Action: a.ID, Kind: restoreDesk, Target: a.Target, Body: encode(deskArchive{e.after.Org.Dir, a.Desk})})
 	}
 }
 
@@ -89,6 +102,12 @@ func (e effects) evict(a Action) {
 	e.endDemotion(a.Target)
 	e.tx.HandOver(a.Target, a.Heir, e.now)
 	e.tx.RemoveSeat(a.Target)
-	label := e.now.UTC().Format("2006-01-02T150405Z") + "-" + Short(a.ID)
+	e.tx.ForgetCandidate(a.Target)
+	for name := range e.after.Seats {
+		if was := e.before.Seats[name]; name == a.Heir || was.ReportsTo == a.Target || slices.Contains(was.Links, a.Target) {
+			Inform(e.tx, name, fmt.Sprintf("The seat %s has been evicted, and what it held goes to %s. Its locker stays.", a.Target, a.Heir), e.now)
+		}
+	}
+	label := e.now.UTC().Format("2006-01-02T150405.000Z") + "-" + Short(a.ID)
 	e.tx.AddIntent(state.Intent{Action: a.ID, Kind: archiveDesk, Target: a.Target, Body: encode(deskArchive{e.after.Org.Dir, label})})
 }

@@ -50,7 +50,7 @@ func (f *Floor) Residency(name string) spec.Residency { return f.Roster.InForce(
 // digest is out of date ends after its turn.
 func (f *Floor) Config(name string) string {
 	seat := f.Roster.Seats[name]
-	seat.Residency, seat.Budget = f.Residency(name), spec.Budget{}
+	seat.Residency, seat.Budget, seat.Expires, seat.WhileExists = f.Residency(name), spec.Budget{}, "", ""
 	return digest(struct {
 		Seat  spec.Seat `json:"seat"`
 		Host  spec.Host `json:"host"`

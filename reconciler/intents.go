@@ -15,6 +15,7 @@ import (
 // no target, and is carried out once their runs have ended.
 const (
 	archiveDesk = "archive-desk"
+	restoreDesk = "restore-desk"
 	moveFolders = "move-folders"
 )
 
@@ -68,6 +69,10 @@ func (r *Reconciler) carryOut(ctx context.Context, intent state.Intent) error {
 		return withBody(intent, func(a deskArchive) error { return folders(a.Dir, intent.Target).Archive(a.Label) })
 	case writeSquad:
 		return withBody(intent, func(w squadWrite) error { return r.writeSquad(ctx, intent.Target, w) })
+	case restoreDesk:
+		return withBody(intent, func(a deskArchive) error { return folders(a.Dir, intent.Target).Restore(a.Label) })
+	case editSources:
+		return withBody(intent, func(edit sourceEdit) error { return r.writeSources(ctx, edit) })
 	case moveFolders:
 		return withBody(intent, func(m folderMove) (err error) {
 			for _, seat := range m.Seats {

@@ -113,8 +113,9 @@ func (l *loop) pass(ctx context.Context, why reason) (time.Time, error) {
 	}
 	l.wakeDirs, failed = l.Wake(ctx)
 	slot, scheduleErr := l.Schedule(ctx)
+	sweep, sweepErr := l.sweepIfDue(ctx)
 	next, tendErr := l.TendAll(ctx)
-	return earliest(slot, next), errors.Join(err, failed, scheduleErr, tendErr, l.watch.follow(ctx, l.interests(f)))
+	return earliest(slot, earliest(sweep, next)), errors.Join(err, failed, scheduleErr, sweepErr, tendErr, l.watch.follow(ctx, l.interests(f)))
 }
 
 // reconcile plans from the current declarations and applies what is confirmed.
@@ -144,6 +145,9 @@ func (l *loop) reconcile(ctx context.Context) error {
 			proposed = append(proposed, action.label())
 		}
 		proposal = state.Proposal{Plan: applied.Remaining.ID, Waiting: len(proposed)}
+		for _, action := range applied.Remaining.Suggestions() {
+			proposed, proposal.Suggestions = append(proposed, action.label()), proposal.Suggestions+1
+		}
 	}
 	l.say(ctx, slog.LevelWarn, "the declarations do not load, so the confirmed ones stay in force", problems)
 	l.say(ctx, slog.LevelInfo, "proposed", proposed)

@@ -21,8 +21,12 @@ type Observed struct {
 	Books  budget.Books
 	Squads ObservedSquads
 	// Branch is the one that is checked out. It is read only while org.branch needs a default.
-	Branch string
-	Owed   Owed
+	Branch        string
+	Owed          Owed
+	Candidates    []ObservedCandidate
+	SeatProposals map[string]state.SeatProposal
+	// Archives holds the label of the archived desk of each seat that may return.
+	Archives map[string]string
 }
 
 // Plan returns the actions that would make what exists into what is declared. It is
@@ -43,8 +47,9 @@ func Plan(want spec.Roster, have Observed) []Action {
 	for i := range actions {
 		actions[i].ID = actions[i].id(have.Identity)
 	}
-	nameHandovers(actions, have)
 	addNeeds(actions, want, have.Roster)
+	actions = append(actions, suggest(want, have)...)
+	nameHandovers(actions, have)
 	return actions
 }
 
@@ -138,18 +143,32 @@ func planSeats(want spec.Roster, have Observed) []Action {
 		seat, declared := want.Seats[action.Target]
 		if !declared {
 			action.Heir = heir(action.Target, want, have.Roster)
-			action.Reason += "; its desk is archived, its locker stays, and what it holds goes to " + action.Heir
+			action.Reason += bequest(action.Heir)
 			continue
 		}
 		if action.Kind == Spawn {
 			action.Reason = seat.Reason
 			action.Changes = slices.DeleteFunc(action.Changes, func(c state.Change) bool { return c.Field == "reason" })
 		}
-		if !seat.Confined() {
-			action.Warnings = append(action.Warnings, `sandbox: "off" lets this seat do all that you can, including read your key`)
+		if label := have.Archives[action.Target]; action.Kind == Spawn && label != "" && seat.Desk != "fresh" {
+			action.Desk = label
+			action.Reason += "\nIt gets back its desk, archived as " + label + `; declare desk: "fresh" to decline that.`
 		}
+		action.Warnings = append(action.Warnings, seatWarnings(seat)...)
 	}
 	return actions
+}
+
+func seatWarnings(seat spec.Seat) []string {
+	if seat.Confined() {
+		return nil
+	}
+	return []string{`sandbox: "off" lets this seat do all that you can, including read your key`}
+}
+
+// bequest says what becomes of an evicted seat's things.
+func bequest(heir string) string {
+	return "; its desk is archived, its locker stays, and what it holds goes to " + heir
 }
 
 // heir returns the nearest seat up the reporting line that stays, or the operator.

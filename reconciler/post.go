@@ -64,6 +64,11 @@ func Notify(tx *state.Tx, key, text string, now time.Time) {
 	tx.AddMessage(state.Message{Seat: spec.Operator, Sender: spec.System, Cause: state.Notice, Once: key, Text: text, Status: state.Posted, Sent: now})
 }
 
+// Inform leaves a seat a notice that starts no turn.
+func Inform(tx *state.Tx, seat, text string, now time.Time) {
+	tx.AddMessage(state.Message{Seat: seat, Sender: spec.System, Cause: state.Notice, Text: text, Status: state.Posted, Sent: now})
+}
+
 // Marked returns a message as a model reads it. The first line names the sender, so
 // the text can never run as a slash command. A seat's text is quoted, so it cannot
 // pass for a further message from someone else.

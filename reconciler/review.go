@@ -9,6 +9,7 @@ import (
 
 	"corpus/internal/budget"
 	"corpus/internal/confirm"
+	"corpus/internal/desk"
 	"corpus/internal/git"
 	"corpus/internal/project"
 	"corpus/spec"
@@ -17,7 +18,7 @@ import (
 
 // Review is the plan, together with what the confirmation files say about it.
 type Review struct {
-	// ID stands for all the actions, and changes when any does.
+	// ID stands for all the actions but the suggestions, and changes when any does.
 	ID      string   `json:"id"`
 	Actions []Action `json:"actions"`
 	// Exposure is the most that the organisation can spend in a day.
@@ -30,6 +31,7 @@ type Review struct {
 	// Ignored says, for each file that confirms nothing, why.
 	Ignored []string `json:"ignored,omitempty"`
 
+	want      spec.Roster
 	have      Observed
 	trust     confirm.Trust
 	files     []confirm.Entry
@@ -42,7 +44,7 @@ func (r *Reconciler) Review(ctx context.Context, want spec.Roster) (*Review, err
 	if err != nil {
 		return nil, err
 	}
-	v := &Review{files: files, authority: map[string]confirm.Confirmation{}}
+	v := &Review{want: want, files: files, authority: map[string]confirm.Confirmation{}}
 	err = r.Store.View(ctx, func(tx *state.Tx) (err error) {
 		if v.have, err = r.observe(ctx, tx, want); err != nil {
 			return err
@@ -60,7 +62,7 @@ func (r *Reconciler) Review(ctx context.Context, want spec.Roster) (*Review, err
 	v.ID = digest(struct {
 		Organisation state.Organisation `json:"organisation"`
 		Actions      []string           `json:"actions"`
-	}{v.have.Identity, ids(v.Actions)})
+	}{v.have.Identity, ids(declaredChanges(v.Actions))})
 	return v, nil
 }
 
@@ -73,6 +75,15 @@ func (r *Reconciler) observe(ctx context.Context, tx *state.Tx, want spec.Roster
 		have.Books = have.Books.WithPrevious(tx, have.Roster.Org.Location())
 	}
 	have.Owed = observeOwed(tx, want, have.Roster)
+	have.Candidates, have.SeatProposals, have.Archives = r.observeCandidates(tx, have.Now), tx.SeatProposals(), map[string]string{}
+	for _, candidate := range have.Candidates {
+		have.Owed.readBook(tx, candidate.Seat)
+	}
+	for name := range want.Seats {
+		if _, sitting := have.Roster.Seats[name]; !sitting && have.Generations[seatKey(name)] > 0 {
+			have.Archives[name] = desk.Of(r.Project, want.Org, name).LastArchive()
+		}
+	}
 	if want.Org.Branch == "" && have.Roster.Org.Branch == "" {
 		have.Branch, err = git.CurrentBranch(ctx, r.Project)
 	}
@@ -129,7 +140,7 @@ func (v *Review) judgeFiles(tx *state.Tx) {
 
 // Waiting returns the actions that wait for a confirmation.
 func (v *Review) Waiting() []Action {
-	return slices.DeleteFunc(slices.Clone(v.Actions), func(a Action) bool { return a.Confirmed })
+	return slices.DeleteFunc(slices.Clone(v.Actions), func(a Action) bool { return a.Confirmed || suggested(a) })
 }
 
 // Lacking says what else must be confirmed before the given actions can be applied.
@@ -158,7 +169,7 @@ func (v *Review) Select(prefixes ...string) ([]Action, error) {
 		}
 		chosen[matches[0]] = true
 	}
-	return slices.DeleteFunc(slices.Clone(v.Actions), func(a Action) bool { return !chosen[a.ID] && !chosen[v.ID] }), nil
+	return slices.DeleteFunc(slices.Clone(v.Actions), func(a Action) bool { return !chosen[a.ID] && (!chosen[v.ID] || suggested(a)) }), nil
 }
 
 func ids(actions []Action) []string {

@@ -49,8 +49,11 @@ func (r Result) Err() error {
 //
 // CUE's evaluation cannot be cancelled. Past a limit Load returns and leaves it
 // running, so a process that must live on loads in a child process.
-func Load(fsys fs.FS, plugins Plugins) Result {
-	result, refused := limited(MainFile, func() Result { return load(fsys, plugins) })
+func Load(fsys fs.FS, plugins Plugins) Result { return LoadWith(fsys, plugins, nil) }
+
+// LoadWith is [Load] as if the given files had been written.
+func LoadWith(fsys fs.FS, plugins Plugins, drafts map[string][]byte) Result {
+	result, refused := limited(MainFile, func() Result { return load(fsys, plugins, drafts) })
 	result.Diagnostics = append(result.Diagnostics, refused...)
 	return result
 }
@@ -83,8 +86,8 @@ func limited[T any](file string, evaluation func() T) (T, Diagnostics) {
 	}
 }
 
-func load(fsys fs.FS, plugins Plugins) Result {
-	files, problems := parseSources(fsys)
+func load(fsys fs.FS, plugins Plugins, drafts map[string][]byte) Result {
+	files, problems := parseSources(fsys, drafts)
 	if len(problems) > 0 {
 		return Result{Diagnostics: problems.sorted()}
 	}

@@ -34,6 +34,7 @@ type Org struct {
 	Timezone string `json:"timezone,omitempty"`
 	Dir      string `json:"dir"`
 	Budget   Budget `json:"budget"`
+	Sweep    Sweep  `json:"sweep"`
 	// Standing lists the kinds of action that are confirmed in advance.
 	Standing []string `json:"standing,omitempty"`
 	// Checks are the shell commands that every candidate must pass.
@@ -100,6 +101,11 @@ type Seat struct {
 	Timeout      Duration          `json:"timeout"`
 	Sandbox      string            `json:"sandbox"`
 	Options      Options           `json:"options,omitempty"`
+	// Expires and WhileExists say for how long its reason holds.
+	Expires     string `json:"expires,omitempty"`
+	WhileExists string `json:"whileExists,omitempty"`
+	// Desk is "fresh" if a seat that returns is not to get its archived desk back.
+	Desk string `json:"desk,omitempty"`
 	// Charter is the operator's own instructions, and CharterFile their source if
 	// they were not written in place.
 	Charter     string `json:"charter,omitempty"`

@@ -22,6 +22,10 @@
 	branch?:   #Text
 	timezone?: #Text
 	budget?:   #Budget
+	sweep: {
+		every:   *"1d" | #Duration  @want("a duration such as \"12h\", \"7d\" or \"2w\"")
+		idleFor: *"14d" | #Duration @want("a duration such as \"12h\", \"7d\" or \"2w\"")
+	}
 	standing?: [...("demote" | "reinstate")]
 	dir:       *".agent" | #Text
 	checks?: [...#Text]
@@ -65,6 +69,9 @@
 	tools?: [...#Text]
 	mcp?: [string]: #Server
 	reportsTo?: #Text
+	expires?:   string
+	whileExists?: #Text
+	desk?: "fresh" | "archived"
 	receives?:  "result" | "transcript"
 	group?:     #Text
 	squad?:     #Text

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"slices"
 	"strings"
@@ -43,16 +42,16 @@ func readText(fsys fs.FS, name string) ([]byte, error) {
 	case info.Size() > MaxFileSize:
 		return nil, fmt.Errorf("it is larger than the limit of %d MiB", MaxFileSize>>20)
 	}
-	f, err := fsys.Open(name)
+	content, err := fs.ReadFile(fsys, name)
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	return decodeText(f)
+	return Text(content)
 }
 
-func decodeText(r io.Reader) ([]byte, error) {
-	text, err := io.ReadAll(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+// Text returns a file's content as UTF-8 with LF line ends, however an editor saved it.
+func Text(content []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
 	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), err
 }
 
@@ -64,26 +63,30 @@ func Sources(fsys fs.FS) (names []string) {
 		if entry.IsDir() || !IsSource(entry.Name()) {
 			continue
 		}
-		if file, problems := parseSource(fsys, entry.Name()); file != nil || len(problems) > 0 {
+		if file, problems := parseSource(fsys, entry.Name(), nil); file != nil || len(problems) > 0 {
 			names = append(names, entry.Name())
 		}
 	}
 	return names
 }
 
-// parseSources parses the files of package roster at the root of fsys.
-func parseSources(fsys fs.FS) ([]*ast.File, Diagnostics) {
+// parseSources parses the files of package roster at the root of fsys. A file
+// in drafts is taken from there, whether or not it exists.
+func parseSources(fsys fs.FS, drafts map[string][]byte) ([]*ast.File, Diagnostics) {
 	entries, err := fs.ReadDir(fsys, ".")
 	if err != nil {
 		return nil, Diagnostics{{Message: "cannot list the project: " + err.Error()}}
 	}
+	names := Names(drafts)
+	for _, entry := range entries {
+		if !entry.IsDir() && IsSource(entry.Name()) {
+			names = addSorted(names, entry.Name())
+		}
+	}
 	var files []*ast.File
 	var problems Diagnostics
-	for _, entry := range entries {
-		if entry.IsDir() || !IsSource(entry.Name()) {
-			continue
-		}
-		file, ds := parseSource(fsys, entry.Name())
+	for _, name := range names {
+		file, ds := parseSource(fsys, name, drafts[name])
 		problems = append(problems, ds...)
 		if file != nil {
 			files = append(files, file)
@@ -96,8 +99,11 @@ func parseSources(fsys fs.FS) ([]*ast.File, Diagnostics) {
 }
 
 // parseSource parses one file. It returns no file if that is not part of the roster.
-func parseSource(fsys fs.FS, name string) (*ast.File, Diagnostics) {
-	text, err := readText(fsys, name)
+func parseSource(fsys fs.FS, name string, draft []byte) (*ast.File, Diagnostics) {
+	text, err := Text(draft)
+	if draft == nil {
+		text, err = readText(fsys, name)
+	}
 	if err != nil {
 		return nil, Diagnostics{{File: name, Message: "cannot read the file: " + err.Error()}}
 	}

@@ -41,7 +41,7 @@ func (f File) Equal(other File) bool {
 
 // Text returns the file as UTF-8 with LF line ends, if it is text.
 func (f File) Text() (string, bool) {
-	text, err := decodeText(bytes.NewReader(f.Data))
+	text, err := Text(f.Data)
 	if err != nil || !utf8.Valid(text) || bytes.ContainsRune(text, 0) || bytes.HasPrefix(f.Data, []byte("\uFEFF")) && !utf8.Valid(f.Data) {
 		return "", false
 	}

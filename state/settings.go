@@ -36,6 +36,8 @@ type Organisation struct {
 type Proposal struct {
 	Plan    string `json:"plan,omitempty"`
 	Waiting int    `json:"waiting,omitempty"`
+	// Suggestions counts the eviction candidates and proposed seats.
+	Suggestions int `json:"suggestions,omitempty"`
 	// Problem says why there is no plan, such as a roster that does not load.
 	Problem string `json:"problem,omitempty"`
 }

@@ -47,6 +47,15 @@ func show[T any](a *app, result T, human func()) error {
 	return nil
 }
 
+// created prints the id of what a command has made: alone for a script, and in a
+// sentence for a person.
+func (a *app) created(id, sentence string) {
+	if !a.out.Terminal {
+		sentence = "%s"
+	}
+	a.out.Linef(sentence, id)
+}
+
 // notef tells the person at the terminal something that is not the command's result.
 func (a *app) notef(style term.Style, format string, args ...any) {
 	_ = a.out.Flush() // Its error is reported at the end.

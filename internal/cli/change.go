@@ -75,7 +75,7 @@ func (a *app) plan() *cobra.Command {
 				a.printPlan(v)
 				a.printNextStep(v)
 			})
-			if err == nil && check && len(v.Actions) > 0 {
+			if err == nil && check && v.Pending() {
 				err = exitCode(exitPending)
 			}
 			return err

@@ -75,15 +75,15 @@ func newRoot(a *app) *cobra.Command {
 	)
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
-		a.validate(), a.plan(), a.confirm(), a.apply(), a.history(),
+		a.validate(), a.plan(), a.confirm(), a.apply(), a.history(), a.sweep(), a.keep(), a.decline(),
 
 		a.up(), a.down(), a.pause(), a.resume(), a.stop(), a.status(), a.spend(), a.logs(),
 
-		a.ask(), a.send(), a.inbox(),
+		a.ask(), a.send(), a.inbox(), a.propose(), a.practice(),
 
 		a.initialise(), a.doctor(), a.key(), a.mcp(), a.version(),
 
-		a.evaluate(), a.supervise(),
+		a.evaluate(), a.evaluateEdit(), a.supervise(),
 	)
 	root.SetHelpCommandGroupID(groupSetup)
 	root.SetCompletionCommandGroupID(groupSetup)

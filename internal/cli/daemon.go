@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"log/slog"
 	"os"
 
@@ -11,6 +13,7 @@ import (
 	"corpus/internal/supervisor"
 	"corpus/internal/term"
 	"corpus/reconciler"
+	"corpus/spec"
 )
 
 // LoopMain runs corpus-reconcile with the process's arguments and returns its exit code.
@@ -38,6 +41,20 @@ func (a *app) evaluate() *cobra.Command {
 				return err
 			}
 			return term.JSONLine(a.out, reconciler.Load(cmd.Context(), p))
+		},
+	}
+}
+
+func (a *app) evaluateEdit() *cobra.Command {
+	return &cobra.Command{
+		Use: reconciler.RewriteCommand, Hidden: true, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			var edit spec.Edit
+			p, err := project.Find(".")
+			if err := errors.Join(err, json.NewDecoder(a.in).Decode(&edit)); err != nil {
+				return err
+			}
+			return term.JSONLine(a.out, reconciler.Rewrite(cmd.Context(), p, edit))
 		},
 	}
 }

@@ -27,15 +27,19 @@ func mark(effect reconciler.Effect) (string, term.Style) {
 }
 
 func (a *app) printPlan(v *reconciler.Review) {
-	if len(v.Actions) == 0 {
+	totals := map[reconciler.Effect]int{}
+	for _, action := range v.Actions {
+		if a.printAction(action); !action.Kind.Suggested() {
+			totals[action.Kind.Effect()]++
+		}
+	}
+	if n := len(v.Suggestions()); n > 0 {
+		a.out.Printf(term.Warn, "%s for you to decide: `corpus confirm` its own id, or say no with `corpus keep` or `corpus decline`.\n", count(n, "suggestion"))
+	}
+	if !v.Pending() {
 		a.out.Linef("No changes. The organisation matches its declarations.")
 		a.printExposure(v)
 		return
-	}
-	totals := map[reconciler.Effect]int{}
-	for _, action := range v.Actions {
-		a.printAction(action)
-		totals[action.Kind.Effect()]++
 	}
 	a.printExposure(v)
 	a.out.Printf(term.Bold, "Plan %s: %d to add, %d to change, %d to remove.\n",
@@ -154,7 +158,7 @@ func (a *app) printNextStep(v *reconciler.Review) {
 	case len(v.Waiting()) > 0:
 		a.notef(term.Plain, "Waiting for you to confirm %s. Next: `corpus confirm %s`, then `corpus apply`.",
 			count(len(v.Waiting()), "action"), reconciler.Short(v.ID))
-	case len(v.Actions) > 0:
+	case len(v.Actions) > len(v.Suggestions()):
 		a.notef(term.Plain, "All is confirmed. Next: `corpus apply`.")
 	}
 }

@@ -43,6 +43,9 @@ func (a *app) printStatus(s reconciler.Status) {
 	if s.Loop.Waiting > 0 {
 		a.out.Printf(term.Warn, "Waiting for you to confirm %s: see `corpus plan`.\n", count(s.Loop.Waiting, "action"))
 	}
+	if s.Loop.Suggestions > 0 {
+		a.out.Printf(term.Warn, "%s for you to decide: see `corpus plan`.\n", count(s.Loop.Suggestions, "suggestion"))
+	}
 	if s.Inbox > 0 {
 		a.out.Printf(term.Warn, "The operator has %s: see `corpus inbox`.\n", count(s.Inbox, "unread message"))
 	}

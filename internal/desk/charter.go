@@ -6,6 +6,7 @@ import (
 	"path"
 	"strings"
 
+	"corpus/internal/frontmatter"
 	"corpus/spec"
 )
 
@@ -46,6 +47,10 @@ func (c Charters) Render(name string) string {
 	list(&b, "You may also write", seat.Grants)
 	b.WriteString("- The rest of the project is yours to read, not to write.\n\n")
 
+	b.WriteString("## Practices\n\n")
+	b.WriteString("Before you start on a task, read the practices for the paths that it touches (`corpus practice list PATH...`), and follow them. ")
+	b.WriteString("When you work out how to do something that will recur, record it (`corpus practice add`).\n\n")
+
 	b.WriteString("## Colleagues\n\n")
 	fmt.Fprintf(&b, "- You report to %s.\n", cmp.Or(seat.ReportsTo, "the operator"))
 	for _, report := range c.reports[name] {
@@ -58,7 +63,7 @@ func (c Charters) Render(name string) string {
 	b.WriteString("Each message that you get begins with its sender. Only the operator can confirm a change to the organisation.\n")
 
 	if seat.Charter != "" {
-		fmt.Fprintf(&b, "\n## From the operator\n\n%s\n", strings.TrimSpace(seat.Charter))
+		fmt.Fprintf(&b, "\n## From the operator\n\n%s\n", strings.TrimSpace(frontmatter.Parse(seat.Charter).Body))
 	}
 	return b.String()
 }

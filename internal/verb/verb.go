@@ -22,6 +22,7 @@ func All() []Tool {
 		Send(),
 		Ask(),
 		Inbox(),
+		ProposeSeat(), PracticeAdd(), PracticeList(),
 	}
 }
 

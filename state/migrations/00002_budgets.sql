@@ -36,3 +36,20 @@ CREATE TABLE totals (
 	turns    BIGINT NOT NULL,
 	PRIMARY KEY (ends, starts, seat)
 );
+
+CREATE INDEX messages_by_seat ON messages (seat, id);
+
+-- Seats that the sweep has raised, or that the operator has kept.
+CREATE TABLE candidates (
+	seat       TEXT PRIMARY KEY,
+	raised     BIGINT NOT NULL,
+	kept_until BIGINT NOT NULL,
+	nomination TEXT NOT NULL,
+	blocked    TEXT NOT NULL
+);
+
+-- Seats that a seat, or the sweep, has proposed.
+CREATE TABLE seat_proposals (
+	name TEXT PRIMARY KEY,
+	body TEXT NOT NULL
+);
