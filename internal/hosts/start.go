@@ -13,7 +13,7 @@ import (
 func (r *Room) Order(name string, seat spec.Seat, host spec.Host) (*hostpb.Start, error) {
 	start := &hostpb.Start{
 		Seat: name, Dir: r.Dir, Project: r.project.Root, StateDir: r.StateDir,
-		Model: seat.Model, Effort: seat.Effort, Tools: seat.Tools, Secrets: host.Env,
+		Model: seat.Model, Effort: seat.Effort, Tools: seat.Tools, Secrets: host.Env, Host: seat.Host, Lane: host.Lane,
 		Writable: slices.Clone(r.granted),
 	}
 	for _, key := range spec.Names(seat.MCP) {

@@ -4,9 +4,6 @@ package main
 import (
 	"context"
 	"errors"
-	"os/exec"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"corpus/plugins/host"
@@ -36,7 +33,7 @@ func (execHost) Probe(_ context.Context, start *host.Start) (*host.ProbeResult, 
 	if err != nil {
 		return nil, err
 	}
-	return &host.ProbeResult{Version: c.argv[0], Lane: "local"}, nil
+	return &host.ProbeResult{Version: c.argv[0], Lane: hostpb.LaneLocal}, nil
 }
 
 func (execHost) Open(_ context.Context, start *host.Start, out *host.Output) (host.Session, error) {
@@ -53,9 +50,9 @@ func (execHost) Open(_ context.Context, start *host.Start, out *host.Output) (ho
 
 // command is a seat's command, ready to start.
 type command struct {
-	argv []string
-	dir  string
-	out  *host.Output
+	argv  []string
+	order *host.Start
+	out   *host.Output
 }
 
 func newCommand(start *host.Start, out *host.Output) (command, error) {
@@ -63,19 +60,14 @@ func newCommand(start *host.Start, out *host.Output) (command, error) {
 	if err != nil || len(options.Command) == 0 {
 		return command{}, errors.Join(errors.New("options.command is needed"), err)
 	}
-	argv := options.Command
-	// A relative path is the project's, like every other path in a roster.
-	if strings.Contains(argv[0], "/") && !filepath.IsAbs(argv[0]) {
-		argv[0] = filepath.Join(start.GetProject(), argv[0])
-	}
-	if _, err := exec.LookPath(argv[0]); err != nil {
-		return command{}, hostpb.Failf(hostpb.Failure_PROGRAM_MISSING, "%v", err)
-	}
-	return command{argv: argv, dir: start.GetDir(), out: out}, nil
+	_, err = host.Command(start, options.Command...)
+	return command{argv: options.Command, order: start, out: out}, err
 }
 
 func (c command) spawn() (*host.Process, error) {
-	cmd := exec.Command(c.argv[0], c.argv[1:]...) //nolint:noctx // Process.Stop ends it.
-	cmd.Dir = c.dir
+	cmd, err := host.Command(c.order, c.argv...)
+	if err != nil {
+		return nil, err
+	}
 	return host.Spawn(cmd, c.out)
 }

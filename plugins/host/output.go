@@ -26,7 +26,9 @@ type sink struct {
 	send   func(*hostpb.Event)
 	ready  *hostpb.Ready
 	opened bool
-	exited chan *hostpb.Failure
+	// midLine is set while the holder's answer so far lacks a final newline.
+	midLine bool
+	exited  chan *hostpb.Failure
 }
 
 // NewOutput returns an output that hands each event to send, one at a time. [Serve]
@@ -35,13 +37,20 @@ func NewOutput(send func(*hostpb.Event)) *Output {
 	return &Output{sink: &sink{send: send, ready: &hostpb.Ready{}, exited: make(chan *hostpb.Failure, 1)}}
 }
 
-// Agent returns an output whose events are attributed to the named subagent.
+// Discard returns an output that drops every event, as a probe wants.
+func Discard() *Output { return NewOutput(func(*hostpb.Event) {}) }
+
+// Agent returns an output whose events are attributed to the named subagent, or to
+// the holder if the name is empty.
 func (o *Output) Agent(name string) *Output { return &Output{agent: valid(name), sink: o.sink} }
 
 func (o *Output) emit(event *hostpb.Event) {
 	event.Agent = o.agent
 	o.sink.mu.Lock()
 	defer o.sink.mu.Unlock()
+	if text := event.GetText(); o.agent == "" && text != "" || event.GetTurnEnd() != nil {
+		o.sink.midLine = text != "" && !strings.HasSuffix(text, "\n")
+	}
 	o.sink.send(event)
 }
 
@@ -50,7 +59,8 @@ func (o *Output) emit(event *hostpb.Event) {
 func (o *Output) Session(id, model string) {
 	o.sink.mu.Lock()
 	defer o.sink.mu.Unlock()
-	if o.sink.ready = (&hostpb.Ready{Session: valid(id), Model: valid(model)}); o.sink.opened {
+	changed := o.sink.ready.GetSession() != id || o.sink.ready.GetModel() != model
+	if o.sink.ready = (&hostpb.Ready{Session: valid(id), Model: valid(model)}); o.sink.opened && changed {
 		o.sink.send(&hostpb.Event{Event: &hostpb.Event_Ready{Ready: o.sink.ready}})
 	}
 }
@@ -66,6 +76,17 @@ func (o *Output) open() {
 // Text sends the next piece of the answer.
 func (o *Output) Text(text string) {
 	pieces(text, func(piece string) { o.emit(&hostpb.Event{Event: &hostpb.Event_Text{Text: piece}}) })
+}
+
+// Break ends the line that the holder's answer is on, if any. Call it before each of
+// the model's messages, or the second would run on from the first.
+func (o *Output) Break() {
+	o.sink.mu.Lock()
+	midLine := o.sink.midLine
+	o.sink.mu.Unlock()
+	if midLine && o.agent == "" {
+		o.Text("\n")
+	}
 }
 
 // Thought sends the next piece of the model's reasoning.
@@ -107,9 +128,12 @@ func (o *Output) Denied(name, input string) {
 // what lets a budget stop a turn.
 func (o *Output) Usage(usage *Usage) { o.emit(&hostpb.Event{Event: &hostpb.Event_Usage{Usage: usage}}) }
 
-// Context reports how many of the conversation's tokens are used.
+// Context reports how many of the conversation's tokens are used. It does nothing while
+// the size is unknown, which is zero.
 func (o *Output) Context(used, size int64) {
-	o.emit(&hostpb.Event{Event: &hostpb.Event_Context{Context: &hostpb.ContextUse{Used: used, Size: size}}})
+	if size > 0 {
+		o.emit(&hostpb.Event{Event: &hostpb.Event_Context{Context: &hostpb.ContextUse{Used: used, Size: size}}})
+	}
 }
 
 // Quota reports how much of a subscription's allowance is gone.
@@ -120,10 +144,7 @@ func (o *Output) Quota(quota *hostpb.Quota) {
 // Exited reports that the agent has gone without being closed. It ends the run,
 // after the turn in progress has returned.
 func (o *Output) Exited(cause error) {
-	select {
-	case o.sink.exited <- failure(cause):
-	default:
-	}
+	Offer(o.sink.exited, failure(cause))
 }
 
 func valid(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }

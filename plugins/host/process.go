@@ -1,10 +1,14 @@
 package host
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -24,6 +28,8 @@ type Process struct {
 	done   chan struct{}
 	err    error
 	logged sync.WaitGroup
+	// lastWords is the end of its stderr.
+	lastWords tail
 }
 
 // Spawn starts cmd, whose standard streams must be unset, in a process group of its
@@ -45,7 +51,7 @@ func Spawn(cmd *exec.Cmd, out *Output) (*Process, error) {
 	}
 	p := &Process{Stdin: inW, cmd: cmd, stdout: &pipe{file: outR}, done: make(chan struct{})}
 	stderr := &pipe{file: logR}
-	p.logged.Go(func() { stderr.copyTo(out.Logger()) })
+	p.logged.Go(func() { stderr.copyTo(io.MultiWriter(out.Logger(), &p.lastWords)) })
 	go func() {
 		p.err = cmd.Wait()
 		closeAll(inW)
@@ -65,6 +71,12 @@ func closeAll(files ...*os.File) {
 // Read reads the program's stdout.
 func (p *Process) Read(b []byte) (int, error) { return p.stdout.Read(b) }
 
+// Write writes the program's stdin.
+func (p *Process) Write(b []byte) (int, error) { return p.Stdin.Write(b) }
+
+// Close closes the program's stdin.
+func (p *Process) Close() error { return p.Stdin.Close() }
+
 // Done is closed when the program has ended.
 func (p *Process) Done() <-chan struct{} { return p.done }
 
@@ -73,6 +85,26 @@ func (p *Process) Wait() error {
 	<-p.done
 	p.logged.Wait()
 	return p.err
+}
+
+// Gone waits for a program that should have stayed, and says how it ended and what
+// it last wrote to stderr.
+func (p *Process) Gone() error {
+	err := fmt.Errorf("%s ended: %w", filepath.Base(p.cmd.Args[0]), cmp.Or(p.Wait(), errors.New("exit status 0")))
+	if words := strings.TrimSpace(string(p.lastWords)); words != "" {
+		return fmt.Errorf("%w: %s", err, words)
+	}
+	return err
+}
+
+// tail keeps the end of what is written to it.
+type tail []byte
+
+func (t *tail) Write(p []byte) (int, error) {
+	const kept = 600
+	*t = append(*t, p...)
+	*t = (*t)[max(0, len(*t)-kept):]
+	return len(p), nil
 }
 
 // Stop asks the program's group to end and, after the grace period or as soon as the

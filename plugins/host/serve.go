@@ -69,7 +69,7 @@ func (s *server) Probe(ctx context.Context, start *Start) (*ProbeResult, error) 
 		}
 		return result, nil
 	}
-	session, err := s.host.Open(ctx, start, NewOutput(func(*hostpb.Event) {}))
+	session, err := s.host.Open(ctx, start, Discard())
 	if err == nil {
 		err = session.Close()
 	}

@@ -751,7 +751,11 @@ type Start struct {
 	// Folders, each holding a SKILL.md.
 	Skills []string `protobuf:"bytes,16,rep,name=skills,proto3" json:"skills,omitempty"`
 	// The variables that the roster names for this host. They may hold keys.
-	Secrets       []string `protobuf:"bytes,17,rep,name=secrets,proto3" json:"secrets,omitempty"`
+	Secrets []string `protobuf:"bytes,17,rep,name=secrets,proto3" json:"secrets,omitempty"`
+	// The host's name in the roster, for messages.
+	Host string `protobuf:"bytes,18,opt,name=host,proto3" json:"host,omitempty"`
+	// Who the roster says pays, if it says. A host that can tell refuses another lane.
+	Lane          string `protobuf:"bytes,19,opt,name=lane,proto3" json:"lane,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -903,6 +907,20 @@ func (x *Start) GetSecrets() []string {
 		return x.Secrets
 	}
 	return nil
+}
+
+func (x *Start) GetHost() string {
+	if x != nil {
+		return x.Host
+	}
+	return ""
+}
+
+func (x *Start) GetLane() string {
+	if x != nil {
+		return x.Lane
+	}
+	return ""
 }
 
 type McpServer struct {
@@ -1954,7 +1972,7 @@ const file_host_proto_rawDesc = "" +
 	"\x05start\x18\x01 \x01(\v2\x15.corpus.host.v1.StartH\x00R\x05start\x12*\n" +
 	"\x04turn\x18\x02 \x01(\v2\x14.corpus.host.v1.TurnH\x00R\x04turn\x129\n" +
 	"\tinterrupt\x18\x03 \x01(\v2\x19.corpus.host.v1.InterruptH\x00R\tinterruptB\a\n" +
-	"\x05order\"\xd5\x03\n" +
+	"\x05order\"\xfd\x03\n" +
 	"\x05Start\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\tR\x04seat\x12\x10\n" +
 	"\x03dir\x18\x02 \x01(\tR\x03dir\x12\x18\n" +
@@ -1973,7 +1991,9 @@ const file_host_proto_rawDesc = "" +
 	"\amax_usd\x18\x0e \x01(\x01R\x06maxUsd\x12-\n" +
 	"\x06agents\x18\x0f \x03(\v2\x15.corpus.host.v1.AgentR\x06agents\x12\x16\n" +
 	"\x06skills\x18\x10 \x03(\tR\x06skills\x12\x18\n" +
-	"\asecrets\x18\x11 \x03(\tR\asecrets\"\xb9\x01\n" +
+	"\asecrets\x18\x11 \x03(\tR\asecrets\x12\x12\n" +
+	"\x04host\x18\x12 \x01(\tR\x04host\x12\x12\n" +
+	"\x04lane\x18\x13 \x01(\tR\x04lane\"\xb9\x01\n" +
 	"\tMcpServer\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\acommand\x18\x02 \x03(\tR\acommand\x124\n" +

@@ -19,6 +19,13 @@ const PluginName = "host"
 // MaxMessage is the size of the largest gRPC message that either side accepts.
 const MaxMessage = 16 << 20
 
+// The billing lanes, which say who pays.
+const (
+	LaneSubscription = "subscription"
+	LaneAPI          = "api"
+	LaneLocal        = "local"
+)
+
 // Handshake returns the go-plugin handshake of this protocol version.
 func Handshake() plugin.HandshakeConfig {
 	return plugin.HandshakeConfig{ProtocolVersion: 1, MagicCookieKey: "CORPUS_PLUGIN", MagicCookieValue: "host"}
