@@ -1,10 +1,12 @@
 # The binaries find each other by being in one folder.
 BIN := $(CURDIR)/bin
 LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+# Where `make test-hosts` installs the agent programs.
+AGENTS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/corpus-test-agents
 
 export CGO_ENABLED := 0
 
-.PHONY: build run test lint bench generate
+.PHONY: build run test test-hosts agents lint bench generate
 
 build:
 	go build -o '$(BIN)/' ./cmd/... ./plugins/...
@@ -17,6 +19,14 @@ run: build
 
 test:
 	go test -count=1 ./...
+
+test-hosts: agents
+	CORPUS_TEST_AGENTS='$(AGENTS)/bin' go test -count=1 -timeout 30m -run '$(RUN)' ./e2e/agents
+
+# The tests have no network, so all that they build from is fetched first.
+agents:
+	e2e/agents/install '$(AGENTS)'
+	go mod download
 
 lint:
 	go vet ./...

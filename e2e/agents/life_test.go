@@ -1,0 +1,77 @@
+package agents
+
+import (
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+
+	"corpus/internal/proc"
+	"corpus/internal/testkit/model"
+)
+
+// TestLife takes a confined seat through work, a resume and an interrupt, and checks its bill.
+func TestLife(t *testing.T) {
+	onHosts(t, func(t *testing.T, o trial) {
+		o.declare("")
+		o.Model.Script(
+			model.Write(o.locker("reports/hello.txt"), "hello\n"),
+			model.Shell(`echo escaped > "$CORPUS_PROJECT/escaped"`),
+			model.Corpus("send", model.Args{"to": "operator", "text": "by-tool"}),
+			model.Say("first-answer"),
+		)
+		if answer := o.Corpus("ask", "a", "first-question"); strings.TrimSpace(answer) != "first-answer" {
+			t.Errorf("the answer is %q", answer)
+		}
+		o.has("the report", o.Read(".agent/a/reports/hello.txt"), "hello\n")
+		o.lacks("the project", o.Read("escaped"), "escaped")
+		o.has("the inbox", o.Corpus("inbox"), "by-tool")
+		o.billedExactly()
+
+		o.rest()
+		o.Corpus("ask", "a", "second-question")
+		o.has("the resumed request", o.Model.Latest().Text, "first-question", "first-answer", "second-question")
+		o.billedExactly()
+
+		o.rest()
+		o.interruptCommand()
+		o.billedExactly()
+	})
+}
+
+// interruptCommand presses Ctrl-C on an ask whose agent is in a long command.
+func (o trial) interruptCommand() {
+	o.t.Helper()
+	o.Model.Script(model.Shell(`echo $$ > "$CORPUS_LOCKER/pid"; exec sleep 600`))
+	ask := o.Command("corpus", "ask", "a", "Take your time.")
+	if err := ask.Start(); err != nil {
+		o.t.Fatal(err)
+	}
+	var command proc.ID
+	o.await("the command runs", func() bool {
+		pid, _ := strconv.Atoi(strings.TrimSpace(o.Read(".agent/a/pid")))
+		command, _ = proc.Find(pid)
+		return command.PID != 0
+	})
+	if err := ask.Process.Signal(os.Interrupt); err != nil || ask.Wait() == nil {
+		o.t.Fatalf("the interrupted ask did not fail: %v", err)
+	}
+	o.await("the turn has ended", func() bool { return strings.Contains(o.Corpus("logs", "a"), "turn ended: interrupted") })
+	o.await("the command has ended", func() bool { return command.Presence() == proc.Absent })
+}
+
+func TestResidentKeepsItsProcessThroughAnInterrupt(t *testing.T) {
+	onHosts(t, func(t *testing.T, o trial) {
+		o.declare(resident)
+		o.Corpus("ask", "a", "first-question")
+		run := o.Seat("a").Run
+		o.interruptCommand()
+		o.Model.Script(model.Say("still-here"))
+		o.has("the answer", o.Corpus("ask", "a", "Are you there?"), "still-here")
+		o.has("the request", o.Model.Latest().Text, "first-question")
+		if now := o.Seat("a").Run; now != run || run == "" {
+			t.Errorf("the run was %q and is %q", run, now)
+		}
+		o.billedExactly()
+	})
+}
