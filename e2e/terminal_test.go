@@ -67,3 +67,20 @@ func TestLostKeyIsReplacedByOneWithAPassphrase(t *testing.T) {
 		t.Error(history)
 	}
 }
+
+func TestInitInterviews(t *testing.T) {
+	t.Parallel()
+	o := testkit.New(t)
+	init := o.Terminal("init")
+	for _, step := range [][2]string{
+		{"Which hosts", "claude"}, {"How many dollars", "7"}, {"What work", "Triage issues."}, {"What work", ""}, {"plain, passphrase or hardware", ""},
+	} {
+		init.Expect(step[0])
+		init.Type(step[1] + "\n")
+	}
+	init.Expect("one seat or none would do")
+	init.Exits(0)
+	if plan := o.Corpus("plan"); !strings.Contains(plan, "spawn triage-issues") || !strings.Contains(plan, "$7.00") {
+		t.Error(plan)
+	}
+}

@@ -31,11 +31,9 @@ type Draft struct {
 	ReportsTo string    `json:"reportsTo,omitempty"`
 	Residency Residency `json:"residency,omitempty"`
 	Every     string    `json:"every,omitempty"`
-	Tier      Tier      `json:"tier,omitempty"`
 	Model     string    `json:"model,omitempty"`
 	Charter   string    `json:"charter,omitempty"`
 	Owns      []string  `json:"owns,omitempty"`
-	Tools     []string  `json:"tools,omitempty"`
 	Options   Options   `json:"options,omitempty"`
 
 	MCP map[string]Server `json:"mcp,omitempty"`

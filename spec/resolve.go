@@ -90,17 +90,22 @@ func cleanPath(p string) string { return path.Clean(strings.TrimSpace(p)) }
 // ".md", with the file's text.
 func (s *Seat) readCharter(fsys fs.FS) error {
 	isFile := !strings.ContainsFunc(s.Charter, unicode.IsSpace) ||
-		strings.HasSuffix(s.Charter, ".md") && strings.Count(s.Charter, " ") < 3 && !strings.Contains(s.Charter, "\n")
+		strings.HasSuffix(s.Charter, ".md") && (strings.Count(s.Charter, " ") < 3 || fs.ValidPath(s.Charter) && exists(fsys, s.Charter)) && !strings.Contains(s.Charter, "\n")
 	if s.Charter == "" || !isFile {
 		return nil
 	}
 	s.CharterFile = cleanPath(s.Charter)
-	text, err := readText(fsys, s.CharterFile)
+	text, err := ReadText(fsys, s.CharterFile)
 	if err == nil && !utf8.Valid(text) {
 		err = errors.New("it is not UTF-8")
 	}
 	s.Charter = string(text)
 	return err
+}
+
+func exists(fsys fs.FS, name string) bool {
+	_, err := fs.Stat(fsys, name)
+	return err == nil
 }
 
 func (d *document) resolveLinks(problems *Diagnostics) {

@@ -64,7 +64,7 @@ func (r Roster) checkNames(problems *Diagnostics) {
 	for _, name := range Names(r.Seats) {
 		at, lower := Path{"seats", name}, strings.ToLower(name)
 		checkName(at, problems)
-		if lower == Operator || lower == System || lower == Desks {
+		if Reserved(lower) {
 			problems.add(at, "the name is reserved", "choose another")
 		}
 		if other, taken := folded[lower]; taken {
@@ -73,6 +73,9 @@ func (r Roster) checkNames(problems *Diagnostics) {
 		folded[lower] = name
 	}
 }
+
+// Reserved reports whether a name, in lower case, is one that no seat may have.
+func Reserved(name string) bool { return name == Operator || name == System || name == Desks }
 
 // ValidName reports whether name is safe as a folder name and as an argument.
 func ValidName(name string) bool {

@@ -31,8 +31,8 @@ func IsSource(name string) bool {
 		!strings.HasSuffix(base, "_test") && !strings.HasSuffix(base, "_tool")
 }
 
-// readText returns a file's content as UTF-8 with LF line ends.
-func readText(fsys fs.FS, name string) ([]byte, error) {
+// ReadText returns the [Text] of a regular file of up to [MaxFileSize].
+func ReadText(fsys fs.FS, name string) ([]byte, error) {
 	info, err := fs.Stat(fsys, name)
 	switch {
 	case err != nil:
@@ -102,7 +102,7 @@ func parseSources(fsys fs.FS, drafts map[string][]byte) ([]*ast.File, Diagnostic
 func parseSource(fsys fs.FS, name string, draft []byte) (*ast.File, Diagnostics) {
 	text, err := Text(draft)
 	if draft == nil {
-		text, err = readText(fsys, name)
+		text, err = ReadText(fsys, name)
 	}
 	if err != nil {
 		return nil, Diagnostics{{File: name, Message: "cannot read the file: " + err.Error()}}

@@ -92,7 +92,11 @@ func (a *app) prompt(ctx context.Context, question string) (string, error) {
 // agree asks a question to which only a yes is a yes.
 func (a *app) agree(ctx context.Context, question string) (bool, error) {
 	answer, err := a.prompt(ctx, question+" [y/N]")
-	return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes"), err
+	return isYes(answer), err
+}
+
+func isYes(answer string) bool {
+	return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes")
 }
 
 // text joins the words of a message, or reads it from stdin if it is "-".
