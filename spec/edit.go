@@ -48,7 +48,7 @@ func Declare[T any](value T, at ...string) (string, error) {
 	if err := encoder.Encode(value); err != nil {
 		return "", err
 	}
-	expr, err := cuejson.Extract("", text.Bytes())
+	expr, err := cuejson.Extract("", bytes.ReplaceAll(text.Bytes(), []byte("\uFEFF"), []byte(`\ufeff`)))
 	if err != nil {
 		return "", err
 	}
