@@ -184,3 +184,18 @@ func (r *Reconciler) Down(ctx context.Context) (int, error) {
 	}
 	return len(runs), err
 }
+
+// patience is the longest hold that someone who waits for a turn waits out.
+const patience = time.Minute
+
+// CheckHold returns an error if a seat is held back for longer than is worth waiting.
+func (r *Reconciler) CheckHold(ctx context.Context, f *Floor, seat string) error {
+	f.Unfit = r.UnfitHosts(ctx, f)
+	switch hold := f.Hold(seat); {
+	case hold.Held() && hold.Until.IsZero():
+		return fmt.Errorf("%s cannot take a turn: %s", seat, hold.Reason)
+	case hold.Until.Sub(f.Now) > patience:
+		return fmt.Errorf("%s cannot take a turn until %s: %s", seat, hold.Until.Format(time.DateTime), hold.Reason)
+	}
+	return nil
+}

@@ -98,6 +98,7 @@ func (e effects) evict(a Action) {
 	e.tx.EndHolder(a.Target, "its seat was evicted", e.now)
 	e.tx.WithdrawQueued(a.Target, state.Schedule, e.now)
 	e.tx.WithdrawQueued(a.Target, state.Woken, e.now)
+	e.tx.WithdrawQueued(a.Target, state.Errand, e.now)
 	e.tx.Forward(a.Target, a.Heir, a.Heir == spec.Operator)
 	e.endDemotion(a.Target)
 	e.tx.HandOver(a.Target, a.Heir, e.now)

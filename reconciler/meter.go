@@ -112,6 +112,9 @@ func (r *Reconciler) Allowance(ctx context.Context, run state.Run) (float64, err
 				left = min(left, reading.Limit-reading.Used)
 			}
 		}
+		if limit := tx.Thread(run.Thread).Cap.USD; limit > 0 {
+			left = min(left, limit-tx.ThreadSpend(run.Thread).USD)
+		}
 		if math.IsInf(left, 1) {
 			return 0
 		}

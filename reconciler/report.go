@@ -56,6 +56,7 @@ func record(tx *state.Tx, e state.Event) {
 	case state.EventUsage:
 		charge(tx, state.Entry{Run: e.Run, Message: e.Message, Model: e.Name, At: e.At, Usage: *e.Usage})
 		noticeLimits(tx, e.Seat, e.At)
+		enforceCap(tx, e)
 	case state.EventQuota:
 		recordQuota(tx, e)
 	case state.EventTurnEnd:

@@ -1,6 +1,7 @@
 package reconciler
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,7 +9,9 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"time"
 
+	"corpus/internal/project"
 	"corpus/internal/squad"
 	"corpus/spec"
 	"corpus/state"
@@ -110,4 +113,65 @@ func (l *loop) squadPaths() (dirs, files []string) {
 		})
 	}
 	return dirs, files
+}
+
+// UnpackSquad records which revision of its squad a run has, and returns it with a
+// folder that holds its files. The folder is named by the digest, so that a
+// conversation's paths and its prompt cache last from run to run.
+func (r *Reconciler) UnpackSquad(ctx context.Context, a Assignment) (revision state.Revision, dir string, err error) {
+	name := a.Seat().Squad
+	err = r.Store.Write(ctx, func(tx *state.Tx) {
+		revision = tx.Revision(cmp.Or(a.Place.Revision, a.Roster.Squads[name].Digest))
+		if !a.Place.Apart {
+			tx.RunBeganWith(a.Run.ID, name, revision.Digest)
+		}
+	})
+	if err != nil {
+		return revision, "", err
+	}
+	parent, err := r.Project.MakeControl(spec.SquadsDir)
+	if err != nil {
+		return revision, "", err
+	}
+	dir = filepath.Join(parent, revision.Digest[:2*idBytes])
+	return revision, dir, r.locked(ctx, "unpack", func() error {
+		if files, err := squad.Read(parent, filepath.Base(dir)); err == nil && files.Digest() == revision.Digest {
+			return nil
+		}
+		return errors.Join(project.RemoveAll(dir), squad.Write(dir, revision.Files))
+	})
+}
+
+// LoadSquadCommand is the hidden command of corpus that prints the result of [spec.LoadSquad] for a [Draft].
+const LoadSquadCommand = "evaluate-squad"
+
+// Draft is the files of a squad that may not be valid.
+type Draft struct {
+	Name  string    `json:"name"`
+	Files spec.Tree `json:"files"`
+}
+
+// LoadSquadApart is [spec.LoadSquad] in a child process, since a seat may have written the CUE.
+func (r *Reconciler) LoadSquadApart(ctx context.Context, d Draft) (spec.SquadResult, error) {
+	return apart[spec.SquadResult](ctx, r.Project, LoadSquadCommand, encode(d))
+}
+
+// maxProposals is the most installs that may wait for one squad.
+const maxProposals = 8
+
+// ProposeInstall puts an install in the plan, and returns the id of its action. The
+// revision must be in the store. Proposing the same again gives the same id.
+func ProposeInstall(tx *state.Tx, name string, install state.Install, now time.Time) (string, error) {
+	confirmed := tx.Confirmed()
+	if confirmed.Roster.Squads[name].Digest != install.Before {
+		return "", fmt.Errorf("this change was made for revision %s of %s, which is no longer the installed one: make it again", Short(install.Before), name)
+	}
+	generation := confirmed.Generations[squadKey(name)]
+	id := installTerms(name, generation, install).id(state.Identity.Get(tx))
+	others := slices.DeleteFunc(tx.OpenSquadProposals(), func(p state.SquadProposal) bool { return p.Squad != name || p.Action == id })
+	if len(others) >= maxProposals {
+		return "", fmt.Errorf("%d changes to %s are waiting, which is the limit: the operator must confirm one, or use `corpus squad withdraw`", len(others), name)
+	}
+	tx.AddSquadProposal(state.SquadProposal{Action: id, Squad: name, Generation: generation, Install: install, Made: now})
+	return id, nil
 }

@@ -26,3 +26,28 @@
 		after?: [...#Text]
 	}
 }
+
+// The schema of the file that `corpus campaign freeze` reads.
+#Campaign: {
+	squad!:       #Text                   @want("the name of an installed squad")
+	seat!:        #Text                   @want("the seat, of those that have the squad, that runs the trials")
+	opportunity!: #Text                   @want("text that says what should get better")
+	commit:       *"HEAD" | #Text         @want("a commit, branch or tag")
+	repetitions:  *3 | int & >=1 & <=50   @want("a whole number from 1 to 50")
+	minEffect!:   number & >0 & <=1       @want("the least gain in score that is worth having, above 0 and up to 1")
+	mayChange!: [...#Text]
+	budget!: {usd?: #Dollars, tokens?: #Count}
+	cases!: [string]: {
+		prompt!: #Text @want("the task that the seat is given")
+		expect?: #Text
+		commit?: #Text
+		heldOut: *true | bool @want("true or false")
+	}
+	scorers!: [string]: {
+		check?:   #Text
+		command?: #Text
+		judge?:   #Text
+		rubric?:  #Text
+		weight:   *1 | number & >0 & <=1e6 @want("a number above 0")
+	}
+}

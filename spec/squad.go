@@ -11,6 +11,7 @@ import (
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/format"
 	"cuelang.org/go/cue/parser"
 )
 
@@ -18,7 +19,7 @@ import (
 const ManifestFile = "squad.cue"
 
 //go:embed squad.cue
-var manifestSchemaSource string
+var squadSchemaSource string
 
 // Squad is a package of agent prompts and skills, at one revision.
 type Squad struct {
@@ -112,7 +113,7 @@ type manifestLoader struct {
 
 func newManifestLoader() manifestLoader {
 	ctx := newContext()
-	return manifestLoader{ctx, newSchemaWith(ctx, manifestSchemaSource, "#Manifest")}
+	return manifestLoader{ctx, newSchemaWith(ctx, squadSchemaSource, "#Manifest")}
 }
 
 func (l manifestLoader) read(fsys fs.FS, name string) (squad Squad, problems Diagnostics) {
@@ -162,4 +163,14 @@ func decodeFile[T any](ctx *cue.Context, schema *shape, name, text string, out *
 	}
 	locate(root, files, problems)
 	return problems.sorted()
+}
+
+// Format returns the manifest as the text of a squad.cue.
+func (m Manifest) Format() ([]byte, error) {
+	value := newContext().Encode(m)
+	fields, isStruct := value.Syntax().(*ast.StructLit)
+	if !isStruct {
+		return nil, fmt.Errorf("write %s: %w", ManifestFile, value.Err())
+	}
+	return format.Node(&ast.File{Decls: fields.Elts}, format.Simplify())
 }

@@ -46,6 +46,7 @@ const (
 	Asked    Cause = "ask" // The sender is waiting for the answer.
 	Schedule Cause = "schedule"
 	Woken    Cause = "wake"
+	Errand   Cause = "errand" // A squad's draft or trial.
 	Notice   Cause = "notice"
 )
 

@@ -126,3 +126,9 @@ func (tx *Tx) WithdrawSquadProposal(action string) {
 func (tx *Tx) RunBeganWith(run, squad, revision string) {
 	tx.exec(`INSERT INTO squad_runs (run, squad, revision) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, run, squad, revision)
 }
+
+// HasRevision reports whether a revision is in the store.
+func (tx *Tx) HasRevision(digest string) bool {
+	_, found := first(tx, column[string], `SELECT digest FROM squad_revisions WHERE digest = $1`, digest)
+	return found
+}

@@ -19,6 +19,14 @@ type Place struct {
 	Write []string `json:"write,omitempty"`
 	// Env holds further variables, as NAME=VALUE.
 	Env []string `json:"env,omitempty"`
+	// Apart keeps a run from writing its desk and locker, from using the verbs, and from
+	// reading the store and the Hidden paths.
+	Apart  bool     `json:"apart,omitempty"`
+	Hidden []string `json:"hidden,omitempty"`
+	// Revision is the one of its seat's squad that a run gets, if not the installed one.
+	Revision string `json:"revision,omitempty"`
+	// Cap is the most that the thread may spend, in dollars and in tokens. Zero is no limit.
+	Cap Spend `json:"cap,omitzero"`
 }
 
 // SetThread makes a thread or moves it to another place. Do so before posting to it.

@@ -75,7 +75,8 @@ func newRoot(a *app) *cobra.Command {
 	)
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
-		a.validate(), a.plan(), a.confirm(), a.apply(), a.history(), a.sweep(), a.keep(), a.decline(),
+		a.validate(), a.plan(), a.confirm(), a.apply(), a.history(),
+		a.squad(), a.campaign(), a.evaluateSquad(), a.sweep(), a.keep(), a.decline(),
 
 		a.up(), a.down(), a.pause(), a.resume(), a.stop(), a.status(), a.spend(), a.logs(),
 

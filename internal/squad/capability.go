@@ -74,10 +74,14 @@ func ofFiles(files spec.Tree) (held []Capability) {
 	return held
 }
 
+// plainDescription matches a description of one line, which often holds a colon that YAML forbids.
+var plainDescription = regexp.MustCompile(`(?m)^description: +[A-Za-z][^\r\n\x{85}\x{2028}\x{2029}]*\n([^\s]|\z)`)
+
 // skillSettings returns all of a skill's front matter but its description. What does
 // not parse counts as one setting, since a host may read it more kindly.
 func skillSettings(text string) (settings []string) {
-	front, _ := FrontMatter(text)
+	front, _ := splitFrontMatter(text)
+	front = plainDescription.ReplaceAllString(front, "$1")
 	var fields map[string]yaml.Node
 	if yaml.Unmarshal([]byte(front), &fields) != nil {
 		return []string{front}
@@ -89,16 +93,6 @@ func skillSettings(text string) (settings []string) {
 		}
 	}
 	return settings
-}
-
-var frontMatter = regexp.MustCompile(`(?s)\A\s*---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\z)`)
-
-// FrontMatter splits a Markdown file into its YAML head, if it has one, and the rest.
-func FrontMatter(text string) (front, body string) {
-	if match := frontMatter.FindStringSubmatch(text); match != nil {
-		return match[1], text[len(match[0]):]
-	}
-	return "", text
 }
 
 func ofSquad(r state.Revision) []Capability {

@@ -32,6 +32,9 @@ func (s *supervisor) start(ctx context.Context, binary hosts.Binary) (err error)
 	if err != nil {
 		return err
 	}
+	if err := s.equip(ctx, order, binary.Description.GetCapabilities()); err != nil {
+		return err
+	}
 	if binary.Description.GetCapabilities().GetSpendCap() {
 		if order.MaxUsd, err = s.r.Allowance(ctx, s.Run); err != nil {
 			return err
@@ -65,6 +68,9 @@ func (s *supervisor) furnish(binary hosts.Binary) (err error) {
 	if err := s.room.UseSeat(s.Roster, s.Run.Seat); err != nil {
 		return err
 	}
+	if s.Place.Apart {
+		s.room.SetApart(s.Place.Hidden)
+	}
 	if s.Run.Thread != "" {
 		return s.room.UsePlace(s.Place.Dir, s.Place.Write, s.Place.Env)
 	}
@@ -96,6 +102,9 @@ func (s *supervisor) order(binary hosts.Binary, charter string) (*hostpb.Start, 
 }
 
 func (s *supervisor) caller() verb.Caller {
+	if s.Place.Apart {
+		return verb.Caller{Name: s.Run.Seat} // No verb is for it.
+	}
 	return verb.Caller{Is: verb.Seats, Name: s.Run.Seat, Run: s.Run.ID, Turn: s.lastTurn.Load()}
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"corpus/internal/transcript"
@@ -14,10 +13,6 @@ import (
 )
 
 const (
-	// patience is the longest hold that an ask waits out.
-	patience = time.Minute
-	// maxAnswer is how much of the end of an answer is returned.
-	maxAnswer = 256 << 10
 	eventPage = 256
 	// tendEvery is how often a waiting ask tends, so that it needs no loop.
 	tendEvery = 250 * time.Millisecond
@@ -59,10 +54,10 @@ func ask(ctx context.Context, r *reconciler.Reconciler, c Caller, in AskInput) (
 		if c.Is == Seats && f.WaitsFor(in.To, c.Name) {
 			return fmt.Errorf("%s is waiting for you, so neither would ever finish: put the question in your answer, or use send", in.To)
 		}
-		if err := w.checkHold(ctx, f, in.To); err != nil {
+		if err := w.r.CheckHold(ctx, f, in.To); err != nil {
 			return fmt.Errorf("%w; nothing was asked, but send would queue the message", err)
 		}
-		w.whole = f.Roster.Seats[c.Name].Receives == "transcript"
+		w.answer.Whole = f.Roster.Seats[c.Name].Receives == "transcript"
 		w.message, err = post(tx, f, c, state.Message{Seat: in.To, Text: in.Text, Cause: state.Asked})
 		return err
 	})
@@ -73,7 +68,7 @@ func ask(ctx context.Context, r *reconciler.Reconciler, c Caller, in AskInput) (
 	if ctx.Err() != nil {
 		return AskOutput{}, errors.Join(errors.New("interrupted"), r.Interrupt(context.WithoutCancel(ctx), w.message.ID, c.Name+" stopped waiting"))
 	}
-	answer := strings.ToValidUTF8(string(w.answer[max(0, len(w.answer)-maxAnswer):]), "")
+	answer := w.answer.String()
 	if err == nil && w.message.Status != state.Done {
 		if err = fmt.Errorf("the turn of %s did not succeed: %s", in.To, w.message.Error); c.Watch == nil && answer+w.lastLog != "" {
 			err = fmt.Errorf("%w\nIts last output:\n%s%s", err, answer, w.lastLog)
@@ -87,9 +82,8 @@ type waiter struct {
 	r       *reconciler.Reconciler
 	caller  Caller
 	message state.Message
-	whole   bool // Whether the answer is the whole transcript.
 	seen    int64
-	answer  []byte
+	answer  transcript.Result
 	lastLog string
 	tended  time.Time
 }
@@ -133,7 +127,7 @@ func (w *waiter) judge(ctx context.Context, tx *state.Tx) (over bool, err error)
 		if f.Down {
 			return true, errors.New("corpus has been stopped; the message stays queued")
 		}
-		if err := w.checkHold(ctx, f, m.Seat); err != nil {
+		if err := w.r.CheckHold(ctx, f, m.Seat); err != nil {
 			return true, fmt.Errorf("%w; the message stays queued", err)
 		}
 		return false, nil
@@ -146,33 +140,11 @@ func (w *waiter) judge(ctx context.Context, tx *state.Tx) (over bool, err error)
 	}
 }
 
-// checkHold returns an error if a seat is held back for longer than is worth waiting.
-func (w *waiter) checkHold(ctx context.Context, f *reconciler.Floor, seat string) error {
-	f.Unfit = w.r.UnfitHosts(ctx, f)
-	switch hold := f.Hold(seat); {
-	case hold.Held() && hold.Until.IsZero():
-		return fmt.Errorf("%s cannot take a turn: %s", seat, hold.Reason)
-	case hold.Until.Sub(f.Now) > patience:
-		return fmt.Errorf("%s cannot take a turn until %s: %s", seat, hold.Until.Format(time.DateTime), hold.Reason)
-	}
-	return nil
-}
-
 func (w *waiter) take(e state.Event) {
 	if w.seen = e.ID; w.caller.Watch != nil {
 		w.caller.Watch(e)
 	}
-	switch {
-	case e.Kind == state.EventPrompt, e.Kind == state.EventToolCall && e.Agent == "" && !w.whole:
-		w.answer = w.answer[:0] // The result is what is said after the work.
-	case e.Kind == state.EventText && e.Agent == "":
-		w.answer = append(w.answer, e.Text...)
-	case e.Kind == state.EventLog:
+	if w.answer.Take(e); e.Kind == state.EventLog {
 		w.lastLog = e.Text
-	case w.whole && transcript.Line(e) != "":
-		w.answer = fmt.Appendf(w.answer, "\n[%s]\n", transcript.Line(e))
-	}
-	if len(w.answer) > 2*maxAnswer {
-		w.answer = append(w.answer[:0], w.answer[len(w.answer)-maxAnswer:]...)
 	}
 }

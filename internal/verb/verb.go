@@ -22,6 +22,7 @@ func All() []Tool {
 		Send(),
 		Ask(),
 		Inbox(),
+		SquadRevise(), SquadHistory(), CampaignAnalyse(), CampaignReport(),
 		ProposeSeat(), PracticeAdd(), PracticeList(),
 	}
 }

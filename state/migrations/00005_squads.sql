@@ -39,3 +39,15 @@ CREATE TABLE squad_runs (
 	revision TEXT NOT NULL REFERENCES squad_revisions
 );
 CREATE INDEX squad_runs_by_squad ON squad_runs (squad);
+
+-- The typed records of campaigns. None is ever changed.
+CREATE TABLE campaign_artifacts (
+	seq      INTEGER PRIMARY KEY,
+	campaign TEXT NOT NULL,
+	kind     TEXT NOT NULL,
+	name     TEXT NOT NULL,
+	digest   TEXT NOT NULL,
+	body     TEXT NOT NULL,
+	UNIQUE (kind, campaign, name)
+);
+CREATE INDEX runs_by_thread ON runs (thread) WHERE thread <> '';

@@ -1,0 +1,119 @@
+package lab
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"corpus/internal/squad"
+	"corpus/spec"
+	"corpus/state"
+)
+
+var errPrepared = errors.New("the campaign has its candidate, and can have only one: evaluate it, or freeze a new campaign")
+
+// Prepare makes a campaign's candidate from its baseline and an overlay.
+func (l Lab) Prepare(ctx context.Context, id string, overlay squad.Overlay, replaces []string) (Candidate, error) {
+	var c campaign
+	var baseline state.Revision
+	err := l.Store.View(ctx, func(tx *state.Tx) (err error) {
+		c, err = findCampaign(tx, id)
+		baseline = tx.Revision(c.Baseline)
+		return err
+	})
+	if err != nil {
+		return Candidate{}, err
+	}
+	files, err := overlay.Apply(baseline.Files)
+	if err == nil {
+		err = c.checkChanges(baseline.Files, files)
+	}
+	if err != nil {
+		return Candidate{}, err
+	}
+	revision, err := l.admit(ctx, baseline, files, replaces)
+	if err != nil {
+		return Candidate{}, err
+	}
+	return l.keepCandidate(ctx, c.ID, baseline, revision, Candidate{Replaces: replaces})
+}
+
+// PrepareBy has a seat draft a campaign's candidate. It sees the opportunity, the
+// analysis and the cases that are not held out.
+func (l Lab) PrepareBy(ctx context.Context, id, seat string, replaces []string) (Candidate, error) {
+	var c campaign
+	d := drafting{replaces: replaces}
+	err := l.Store.View(ctx, func(tx *state.Tx) (err error) {
+		switch c, err = findCampaign(tx, id); {
+		case err != nil:
+			return err
+		case c.candidate != nil:
+			return errPrepared
+		case c.Committed:
+			return fmt.Errorf("%s is in git, where %s could read the held-out cases: freeze a campaign from a file that has never been committed", c.Source, seat)
+		case slices.Contains(c.seats()[1:], seat):
+			return fmt.Errorf("%s judges this campaign, so it cannot draft the candidate: name another seat", seat)
+		}
+		d.Key, d.Seat, d.parent = c.thread()+"/draft/"+rand.Text(), seat, tx.Revision(c.Baseline)
+		d.task = c.draftTask(analyses.Get(tx, c.ID, ""))
+		d.Place, err = c.place(tx)
+		return errors.Join(err, c.admits(tx.Confirmed().Roster, seat))
+	})
+	if err != nil {
+		return Candidate{}, err
+	}
+	d.check = func(files spec.Tree) error { return c.checkChanges(d.parent.Files, files) }
+	revision, replaces, err := l.draft(ctx, d)
+	if err != nil {
+		return Candidate{}, err
+	}
+	return l.keepCandidate(ctx, c.ID, d.parent, revision, Candidate{Replaces: replaces, By: seat})
+}
+
+func (s Spec) draftTask(analysis *Analysis) string {
+	const room = 20 << 10               // Each for the analysis and the examples, so that the message is within its limit.
+	record, _ := json.Marshal(analysis) // It has just been decoded.
+	var examples strings.Builder
+	for _, name := range s.cases(false) {
+		fmt.Fprintf(&examples, "\n\nAn example of its work:\n%s", s.Cases[name].Prompt)
+		if expect := s.Cases[name].Expect; expect != "" {
+			fmt.Fprintf(&examples, "\nWhat is expected: %s", expect)
+		}
+	}
+	return fmt.Sprintf("Revise it to take this opportunity:\n\n%s\n\nYou may change only: %s\n\n"+
+		"It will be measured on cases that you are not shown, so make a change that holds in general.%s\n\nIts recorded runs:\n%s",
+		s.Opportunity, strings.Join(s.MayChange, ", "), head(examples.String(), room), head(string(record), room))
+}
+
+// head returns as much of the start of a text as fits in a number of bytes.
+func head(text string, size int) string { return strings.ToValidUTF8(text[:min(len(text), size)], "") }
+
+// checkChanges returns an error for each changed file that was not frozen as one that may change.
+func (s Spec) checkChanges(baseline, candidate spec.Tree) (err error) {
+	for _, name := range squad.Changed(baseline, candidate) {
+		if !slices.ContainsFunc(s.MayChange, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) }) {
+			err = errors.Join(err, fmt.Errorf("%s is not among the files that may change, which are %s: leave it as it was", name, strings.Join(s.MayChange, ", ")))
+		}
+	}
+	return err
+}
+
+func (l Lab) keepCandidate(ctx context.Context, id string, baseline, revision state.Revision, c Candidate) (Candidate, error) {
+	c.Digest, c.Changed = revision.Digest, squad.Changed(baseline.Files, revision.Files)
+	err := l.Store.Update(ctx, func(tx *state.Tx) error {
+		c.Older = tx.HasRevision(c.Digest)
+		if had := candidates.Get(tx, id, ""); had != nil && had.Digest != c.Digest {
+			return errPrepared
+		}
+		tx.KeepRevision(revision)
+		candidates.Add(tx, id, "", c)
+		return nil
+	})
+	return c, err
+}

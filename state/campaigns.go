@@ -1,0 +1,97 @@
+package state
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+)
+
+// Artifact is one lasting record of a campaign.
+type Artifact struct {
+	Campaign string `json:"-"`
+	Kind     string `json:"kind"`
+	// Name tells it from others of its kind, if there may be several.
+	Name   string          `json:"name,omitempty"`
+	Digest string          `json:"digest"`
+	Body   json.RawMessage `json:"body"`
+}
+
+// ArtifactKind names the artifacts of one type.
+type ArtifactKind[T any] string
+
+// Add stores an artifact with its digest. It fails if there is one: none is ever changed.
+func (k ArtifactKind[T]) Add(tx *Tx, campaign, name string, value T) bool {
+	body := encode(tx, value)
+	sum := sha256.Sum256([]byte(body))
+	return tx.exec(`INSERT INTO campaign_artifacts (campaign, kind, name, digest, body) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
+		campaign, string(k), name, hex.EncodeToString(sum[:]), body)
+}
+
+// Get returns one artifact, or nil.
+func (k ArtifactKind[T]) Get(tx *Tx, campaign, name string) *T {
+	value, _ := first(tx, jsonColumn[*T], `SELECT body FROM campaign_artifacts WHERE kind = $1 AND campaign = $2 AND name = $3`, string(k), campaign, name)
+	return value
+}
+
+// All returns the artifacts of a campaign, or of all if it is "", oldest first.
+func (k ArtifactKind[T]) All(tx *Tx, campaign string) []T {
+	return all(tx, jsonColumn[T], `SELECT body FROM campaign_artifacts WHERE kind = $1 AND $2 IN ('', campaign) ORDER BY seq`, string(k), campaign)
+}
+
+// Artifacts returns a campaign's artifacts of every kind, oldest first.
+func (tx *Tx) Artifacts(campaign string) []Artifact {
+	return all(tx, func(a *Artifact) []any {
+		return []any{&a.Campaign, &a.Kind, &a.Name, &a.Digest, decoded[json.RawMessage]{&a.Body}}
+	}, `SELECT campaign, kind, name, digest, body FROM campaign_artifacts WHERE campaign = $1 ORDER BY seq`, campaign)
+}
+
+// Reaches reports whether the spend is at a limit in dollars or tokens. A limit of zero is none.
+func (s Spend) Reaches(limit Spend) bool {
+	return limit.USD > 0 && s.USD >= limit.USD-0.5/nano || limit.Tokens > 0 && s.Tokens >= limit.Tokens
+}
+
+// ThreadSpend returns what was spent in a thread, and in those whose keys begin with its own and a slash.
+func (tx *Tx) ThreadSpend(key string) Spend {
+	spend, _ := first(tx, spendColumns, `SELECT `+sumLedger+` WHERE run IN
+		(SELECT id FROM runs WHERE thread <> '' AND (thread = $1 OR thread > $1 || '/' AND thread < $1 || '0'))`, key)
+	return spend
+}
+
+// MessageOnce returns the message that a seat got under a Once key, if it got one.
+func (tx *Tx) MessageOnce(seat, once string) (Message, bool) {
+	return first(tx, messageColumns, selectMessages+` WHERE seat = $1 AND once = $2`, seat, once)
+}
+
+// LastFromOperator returns the texts of the operator's latest messages to a seat.
+func (tx *Tx) LastFromOperator(seat string, limit int) []string {
+	return all(tx, column[string], `SELECT text FROM messages WHERE seat = $1 AND sender = 'operator' ORDER BY id DESC LIMIT $2`, seat, limit)
+}
+
+// SquadTurn is a turn that a seat took with a revision of its squad.
+type SquadTurn struct {
+	Message
+	Installed string
+}
+
+// SquadTurns returns the latest turns that ended with a squad, newest first.
+func (tx *Tx) SquadTurns(squad string, limit int) []SquadTurn {
+	return all(tx, func(t *SquadTurn) []any { return append(messageColumns(&t.Message), &t.Installed) },
+		`SELECT m.*, s.revision FROM (`+selectMessages+`) AS m JOIN squad_runs s ON s.run = m.run
+		WHERE s.squad = $1 AND m.began > 0 AND m.ended > 0 ORDER BY m.id DESC LIMIT $2`, squad, limit)
+}
+
+// TurnEventsOf returns a turn's events of one kind.
+func (tx *Tx) TurnEventsOf(message int64, kind EventKind) []Event {
+	return all(tx, eventColumns, selectEvents+` WHERE message > 0 AND message = $1 AND kind = $2 ORDER BY id`, message, kind)
+}
+
+// TurnSpend returns what one turn spent.
+func (tx *Tx) TurnSpend(m Message) Spend {
+	spend, _ := first(tx, spendColumns, `SELECT `+sumLedger+` WHERE run = $1 AND message = $2`, m.Run, m.ID)
+	return spend
+}
+
+// Plus returns the sum of two spends.
+func (s Spend) Plus(other Spend) Spend {
+	return Spend{USD: s.USD + other.USD, Tokens: s.Tokens + other.Tokens, Turns: s.Turns + other.Turns}
+}
