@@ -128,7 +128,7 @@ func (r *Reconciler) Loop(ctx context.Context) (proc.ID, bool, error) {
 }
 
 // Up starts the loop, detached, unless it is running, and returns its process.
-func (r *Reconciler) Up(ctx context.Context) (loop proc.ID, started bool, err error) {
+func (r *Reconciler) Up(ctx context.Context, flags ...string) (loop proc.ID, started bool, err error) {
 	loop, running, err := r.Loop(ctx)
 	if running || err != nil {
 		return loop, false, err
@@ -137,7 +137,7 @@ func (r *Reconciler) Up(ctx context.Context) (loop proc.ID, started bool, err er
 	if err != nil {
 		return loop, false, err
 	}
-	cmd := exec.CommandContext(context.WithoutCancel(ctx), binary, "-C", r.Project.Root)
+	cmd := exec.CommandContext(context.WithoutCancel(ctx), binary, append([]string{"-C", r.Project.Root}, flags...)...)
 	cmd.Dir = r.Project.Root
 	child, err := proc.Detach(cmd, r.LoopLog())
 	if err != nil {

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"corpus/internal/proc"
-	"corpus/spec"
 	"corpus/state"
 )
 
@@ -30,8 +29,7 @@ type loop struct {
 	log   *slog.Logger
 	watch *watcher
 
-	declared spec.Result
-	sources  string // A stamp of all that declared was loaded from.
+	files    *Declarations
 	revision int64
 	wakeDirs []string
 	said     map[string][]string // What was last logged on each subject.
@@ -46,7 +44,7 @@ func (r *Reconciler) RunLoop(ctx context.Context, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	l := &loop{Reconciler: r, log: log, watch: watch, said: map[string][]string{}}
+	l := &loop{Reconciler: r, log: log, watch: watch, files: &Declarations{Project: r.Project}, said: map[string][]string{}}
 	if err := l.begin(ctx); err != nil {
 		return err
 	}
@@ -120,20 +118,18 @@ func (l *loop) pass(ctx context.Context, why reason) (time.Time, error) {
 
 // reconcile plans from the current declarations and applies what is confirmed.
 func (l *loop) reconcile(ctx context.Context) error {
-	if stamp := l.stampSources(); stamp != l.sources {
-		l.declared = LoadApart(ctx, l.Project)
-		// If the files changed meanwhile, or the roster refers to new ones, load again.
-		if l.sources = stamp; l.stampSources() != stamp {
-			l.watch.hint(filesChanged)
-			return nil
-		}
+	declared, settled := l.files.Current(ctx)
+	if !settled {
+		l.watch.hint(filesChanged)
+		return nil
 	}
+	var review *Review
 	var proposal state.Proposal
 	var problems, proposed []string
-	if err := l.declared.Err(); err != nil {
+	if err := declared.Err(); err != nil {
 		proposal.Problem, problems = err.Error(), strings.Split(err.Error(), "\n")
 	} else {
-		applied, err := l.Apply(ctx, l.declared.Roster)
+		applied, err := l.Apply(ctx, declared.Roster)
 		if err != nil {
 			return err
 		}
@@ -144,14 +140,14 @@ func (l *loop) reconcile(ctx context.Context) error {
 		for _, action := range applied.Remaining.Waiting() {
 			proposed = append(proposed, action.label())
 		}
-		proposal = state.Proposal{Plan: applied.Remaining.ID, Waiting: len(proposed)}
+		review, proposal = applied.Remaining, state.Proposal{Plan: applied.Remaining.ID, Waiting: len(proposed)}
 		for _, action := range applied.Remaining.Suggestions() {
 			proposed, proposal.Suggestions = append(proposed, action.label()), proposal.Suggestions+1
 		}
 	}
 	l.say(ctx, slog.LevelWarn, "the declarations do not load, so the confirmed ones stay in force", problems)
 	l.say(ctx, slog.LevelInfo, "proposed", proposed)
-	return l.Store.Write(ctx, func(tx *state.Tx) { state.Proposed.Set(tx, proposal) })
+	return errors.Join(l.Store.Write(ctx, func(tx *state.Tx) { state.Proposed.Set(tx, proposal) }), l.announce(ctx, review))
 }
 
 // say logs each line that it did not log last time for the same subject.

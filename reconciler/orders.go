@@ -66,6 +66,7 @@ func (r *Reconciler) Orders(ctx context.Context, id string) (Orders, error) {
 		}
 		if turn, ok := tx.Turns()[run.Seat]; ok && turn.Run == id {
 			orders.Turn, _ = tx.Message(turn.ID)
+			orders.Turn.Allow = tx.Allowed(turn.ID, run.Seat)
 		}
 		return orders
 	})

@@ -13,11 +13,11 @@ import (
 )
 
 // referred returns the files, besides the CUE, that the declarations were loaded from.
-func (l *loop) referred() (files []string) {
-	for _, file := range l.declared.Roster.Files() {
-		files = append(files, filepath.Join(l.Project.Checkout, file))
+func (d *Declarations) referred() (files []string) {
+	for _, file := range d.declared.Roster.Files() {
+		files = append(files, filepath.Join(d.Project.Checkout, file))
 	}
-	for _, host := range l.declared.Roster.Hosts {
+	for _, host := range d.declared.Roster.Hosts {
 		if binary, _, err := hosts.Locate(host.Plugin); err == nil {
 			files = append(files, binary)
 		}
@@ -27,17 +27,17 @@ func (l *loop) referred() (files []string) {
 }
 
 // stampSources returns a value that changes whenever loading might give another result.
-func (l *loop) stampSources() string {
+func (d *Declarations) stampSources() string {
 	var files []string
-	entries, _ := os.ReadDir(l.Project.Checkout) // Loading says what is wrong.
+	entries, _ := os.ReadDir(d.Project.Checkout) // Loading says what is wrong.
 	for _, entry := range entries {
 		if spec.IsSource(entry.Name()) {
-			files = append(files, filepath.Join(l.Project.Checkout, entry.Name()))
+			files = append(files, filepath.Join(d.Project.Checkout, entry.Name()))
 		}
 	}
 	var stamps strings.Builder
-	_, packaged := l.squadPaths()
-	for _, file := range slices.Concat(files, l.referred(), packaged) {
+	_, packaged := d.squadPaths()
+	for _, file := range slices.Concat(files, d.referred(), packaged) {
 		stamp, _ := hosts.Stamp(file) // A file that is missing has the empty stamp.
 		stamps.WriteString(file + "\x00" + stamp + "\x00")
 	}
@@ -72,10 +72,10 @@ func (l *loop) interests(f *Floor) map[string]interest {
 	}
 
 	add(l.Project.Checkout, filesChanged, spec.IsSource)
-	for _, file := range l.referred() {
+	for _, file := range l.files.referred() {
 		within(file, filesChanged)
 	}
-	packages, _ := l.squadPaths()
+	packages, _ := l.files.squadPaths()
 	for _, dir := range packages {
 		within(dir, filesChanged)
 		add(dir, filesChanged, always)

@@ -91,9 +91,9 @@ func (r *Reconciler) writeSquad(ctx context.Context, dir string, w squadWrite) e
 }
 
 // squadPaths returns the folders and files that the declared squads were read from.
-func (l *loop) squadPaths() (dirs, files []string) {
-	for _, name := range spec.Names(l.declared.Roster.Squads) {
-		root, entries := filepath.Join(l.Project.Checkout, spec.SquadDir(name)), 0
+func (d *Declarations) squadPaths() (dirs, files []string) {
+	for _, name := range spec.Names(d.declared.Roster.Squads) {
+		root, entries := filepath.Join(d.Project.Checkout, spec.SquadDir(name)), 0
 		if !spec.ValidName(name) {
 			continue
 		}

@@ -54,6 +54,8 @@ type SeatReport struct {
 	Host      string         `json:"host"`
 	Model     string         `json:"model,omitempty"`
 	ReportsTo string         `json:"reportsTo,omitempty"`
+	Duty      string         `json:"duty"`
+	Links     []string       `json:"links,omitempty"`
 	Residency spec.Residency `json:"residency"`
 	// DemotedFrom is its declared residency, while a lower one is in force.
 	DemotedFrom spec.Residency `json:"demotedFrom,omitempty"`
@@ -108,7 +110,7 @@ func (f *Floor) report(name string) SeatReport {
 	run, live := f.Runs[name]
 	report := SeatReport{
 		Name: name, Role: seat.Role, Host: seat.Host, Model: cmp.Or(run.Model, seat.Model), ReportsTo: seat.ReportsTo,
-		Residency: f.Residency(name), Denied: kept.Denied, Run: run.ID,
+		Residency: f.Residency(name), Duty: seat.Duty, Links: seat.Links, Denied: kept.Denied, Run: run.ID,
 	}
 	report.Per, report.Notional = cmp.Or(seat.Budget.Per, f.Roster.Org.Budget.Per), f.Roster.Hosts[seat.Host].Notional()
 	if report.Spent = f.Books.Current[report.Per].Spent[name]; report.Residency != seat.Residency {

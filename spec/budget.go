@@ -65,6 +65,14 @@ const (
 // Periods returns every period.
 func Periods() []Period { return []Period{Hour, Day, Week, Month} }
 
+// Current names the period that is under way.
+func (p Period) Current() string {
+	if p == Day {
+		return "today"
+	}
+	return "this " + string(p)
+}
+
 // Window is a stretch of time that includes its start and not its end, in
 // milliseconds since 1970, so that equal windows are equal values.
 type Window struct {

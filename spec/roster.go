@@ -35,6 +35,8 @@ type Org struct {
 	Dir      string `json:"dir"`
 	Budget   Budget `json:"budget"`
 	Sweep    Sweep  `json:"sweep"`
+	// Notify is a shell command that the loop runs when a decision starts to wait.
+	Notify string `json:"notify,omitempty"`
 	// Standing lists the kinds of action that are confirmed in advance.
 	Standing []string `json:"standing,omitempty"`
 	// Checks are the shell commands that every candidate must pass.

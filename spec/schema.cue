@@ -26,6 +26,7 @@
 		every:   *"1d" | #Duration  @want("a duration such as \"12h\", \"7d\" or \"2w\"")
 		idleFor: *"14d" | #Duration @want("a duration such as \"12h\", \"7d\" or \"2w\"")
 	}
+	notify?: #Text
 	standing?: [...("demote" | "reinstate")]
 	dir:       *".agent" | #Text
 	checks?: [...#Text]

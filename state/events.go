@@ -1,6 +1,8 @@
 package state
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"time"
 )
@@ -104,6 +106,29 @@ func (tx *Tx) SeatEvents(seat string, after int64, limit int) []Event {
 // LastSeatEvents returns a seat's latest events, oldest first.
 func (tx *Tx) LastSeatEvents(seat string, limit int) []Event {
 	events := all(tx, eventColumns, selectEvents+` WHERE seat = $1 ORDER BY id DESC LIMIT $2`, seat, limit)
+	slices.Reverse(events)
+	return events
+}
+
+// Screenful is how much of a transcript a viewer is first shown, in bytes.
+const Screenful = 256 << 10
+
+// SeatEventsBefore returns, oldest first, about size bytes of a seat's events up to the
+// one before the given id, or with 0 up to the latest.
+func (tx *Tx) SeatEventsBefore(seat string, before int64, size int) (events []Event) {
+	const page, overhead = 16, 512
+	before = cmp.Or(before, math.MaxInt64)
+	for size > 0 {
+		found := all(tx, eventColumns, selectEvents+` WHERE seat = $1 AND id < $2 ORDER BY id DESC LIMIT $3`, seat, before, page)
+		for _, e := range found {
+			if size > 0 {
+				events, before, size = append(events, e), e.ID, size-len(e.Text)-overhead
+			}
+		}
+		if len(found) < page {
+			break
+		}
+	}
 	slices.Reverse(events)
 	return events
 }

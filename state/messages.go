@@ -18,6 +18,8 @@ type Message struct {
 	Thread string `json:"thread,omitempty"`
 	// Once, if set, is a key under which a seat gets at most one message.
 	Once string `json:"-"`
+	// Allow is what its turn may use besides the seat's tools. Only orders carry it.
+	Allow []string `json:"-"`
 	// Revision is the commit that woke the seat.
 	Revision string `json:"-"`
 	// Parent is the turn that caused this one, Root the first of their chain, and
@@ -42,12 +44,13 @@ type Cause string
 
 // The causes.
 const (
-	Sent     Cause = "send"
-	Asked    Cause = "ask" // The sender is waiting for the answer.
-	Schedule Cause = "schedule"
-	Woken    Cause = "wake"
-	Errand   Cause = "errand" // A squad's draft or trial.
-	Notice   Cause = "notice"
+	Sent      Cause = "send"
+	Asked     Cause = "ask" // The sender is waiting for the answer.
+	Schedule  Cause = "schedule"
+	Woken     Cause = "wake"
+	Errand    Cause = "errand" // A squad's draft or trial.
+	Allowance Cause = "allow"
+	Notice    Cause = "notice"
 )
 
 // Status is how far a message has got.

@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"corpus/internal/cli"
+	"corpus/internal/metrics"
 )
 
-func main() { os.Exit(cli.LoopMain()) }
+func main() { os.Exit(cli.LoopMain(metrics.Handler)) }

@@ -104,7 +104,7 @@ func (r Reading) Field() string {
 
 // String says how much of which limit is used.
 func (r Reading) String() string {
-	return fmt.Sprintf("%s is at %s of %s this %s", r.Field(), Amount(r.Measure, r.Used), Amount(r.Measure, r.Limit), r.Per)
+	return fmt.Sprintf("%s is at %s of %s %s", r.Field(), Amount(r.Measure, r.Used), Amount(r.Measure, r.Limit), r.Per.Current())
 }
 
 // Amount returns a quantity of a measure as people read it.

@@ -25,6 +25,7 @@ import (
 type app struct {
 	in       *os.File
 	out, err *term.Writer
+	progress *term.Progress
 	dir      string
 	json     bool
 

@@ -182,7 +182,10 @@ func (a *app) offer(ctx context.Context, r *reconciler.Reconciler, want spec.Ros
 
 // finishApply carries out what was applied, and says what is left to do.
 func (a *app) finishApply(ctx context.Context, r *reconciler.Reconciler, applied reconciler.Applied) error {
+	_ = a.out.Flush() // Its error is reported at the end.
+	stop := a.progress.Show("making desks and starting residents")
 	repairs, err := r.Enact(ctx)
+	stop()
 	for _, receipt := range applied.Receipts {
 		delete(repairs, receipt.Target) // That was the action's own work.
 	}

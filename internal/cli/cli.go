@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -78,9 +79,9 @@ func newRoot(a *app) *cobra.Command {
 		a.validate(), a.plan(), a.confirm(), a.apply(), a.history(),
 		a.squad(), a.campaign(), a.evaluateSquad(), a.sweep(), a.keep(), a.decline(),
 
-		a.up(), a.down(), a.pause(), a.resume(), a.stop(), a.status(), a.spend(), a.logs(),
+		a.up(), a.down(), a.pause(), a.resume(), a.stop(), a.status(), a.watch(), a.chart(), a.spend(), a.logs(),
 
-		a.ask(), a.send(), a.inbox(), a.propose(), a.practice(),
+		a.attach(), a.ask(), a.send(), a.inbox(), a.propose(), a.practice(),
 
 		a.initialise(), a.doctor(), a.key(), a.mcp(), a.version(),
 
@@ -95,6 +96,8 @@ func execute(build func(*app) *cobra.Command) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	a := &app{in: os.Stdin, out: term.New(os.Stdout), err: term.New(os.Stderr)}
+	a.progress = term.Share(a.out, a.err)
+	stopProgress := func() {}
 	root := build(a)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "run as if started in `DIR`")
@@ -104,16 +107,27 @@ func execute(build func(*app) *cobra.Command) int {
 		if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
 			return err
 		}
-		begun = true
+		if begun = true; takesLong(cmd) {
+			stopProgress = a.progress.Show(cmd.CommandPath())
+		}
 		return os.Chdir(a.dir)
 	}
 	cmd, err := root.ExecuteContextC(ctx)
-	if err != nil && !begun {
+	if stopProgress(); err != nil && !begun {
 		err = usageError{err}
 	}
 	code := a.report(cmd, errors.Join(err, a.close(), a.out.Flush()))
 	_ = a.err.Flush() // There is nowhere left to report to.
 	return code
+}
+
+// takesLong reports whether a command may keep the operator waiting, and does not hand
+// the terminal to another program.
+func takesLong(cmd *cobra.Command) bool {
+	return slices.Contains([]string{
+		"validate", "plan", "down", "stop", "sweep", "doctor", "ask", "retire", "do", "land", "job start",
+		"host check", "squad revise", "campaign analyse", "campaign prepare", "campaign evaluate",
+	}, strings.TrimPrefix(cmd.CommandPath(), "corpus "))
 }
 
 // report prints an error, once, and returns the exit code for it.

@@ -4,8 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
+	"net"
+	"net/http"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,19 +20,39 @@ import (
 	"corpus/spec"
 )
 
+const metricsUsage = "serve Prometheus metrics at /metrics on this `ADDRESS`, such as 127.0.0.1:9464"
+
 // LoopMain runs corpus-reconcile with the process's arguments and returns its exit code.
-func LoopMain() int {
+func LoopMain(metrics func(*reconciler.Reconciler) http.Handler) int {
 	return execute(func(a *app) *cobra.Command {
-		return &cobra.Command{
+		var address string
+		cmd := &cobra.Command{
 			Use:     "corpus-reconcile",
 			Short:   "Run corpus's loop in the foreground",
 			Long:    "Run corpus's loop in the foreground: apply what is confirmed, and schedule, wake and restart seats.\nStopping it disturbs no run; `corpus down` ends those.",
 			Version: project.Version(), Args: cobra.NoArgs,
 			RunE: a.asOperator(func(ctx context.Context, r *reconciler.Reconciler, _ []string) error {
 				r.Project = r.Project.Main()
-				return r.RunLoop(ctx, slog.New(slog.NewTextHandler(os.Stderr, nil)))
+				log := slog.New(slog.NewTextHandler(os.Stderr, nil))
+				if a.json {
+					log = slog.New(slog.NewJSONHandler(os.Stderr, nil))
+				}
+				if address != "" {
+					listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+					if err != nil {
+						return fmt.Errorf("serve metrics: %w", err)
+					}
+					server := &http.Server{Handler: metrics(r), ReadHeaderTimeout: 10 * time.Second}
+					defer server.Close()
+					go func() { _ = server.Serve(listener) }() // It ends when it is closed.
+					log.Info("serving metrics", "address", listener.Addr())
+				}
+				return r.RunLoop(ctx, log)
 			}),
 		}
+		cmd.Flags().StringVar(&address, "metrics", "", metricsUsage)
+		cmd.Flags().BoolVar(&a.json, "json", false, "log as JSON")
+		return cmd
 	})
 }
 

@@ -16,8 +16,6 @@ import (
 	"corpus/state"
 )
 
-const eventPage = 500
-
 func (a *app) logs() *cobra.Command {
 	var follow bool
 	var last uint
@@ -60,19 +58,17 @@ func startOfLogs(ctx context.Context, r *reconciler.Reconciler, seat string, las
 
 func (a *app) followSeat(ctx context.Context, r *reconciler.Reconciler, seat string, after int64, follow bool) error {
 	err := r.Await(ctx, state.Transcripts, func() (bool, error) {
-		for {
-			events, err := state.Read(ctx, r.Store, func(tx *state.Tx) []state.Event { return tx.SeatEvents(seat, after, eventPage) })
+		err := r.CatchUp(ctx, seat, &after, func(events []state.Event) (err error) {
 			for _, event := range events {
-				if after = event.ID; a.json {
+				if a.json {
 					err = errors.Join(err, term.JSONLine(a.out, event))
 				} else {
 					printEvent(a.out, event)
 				}
 			}
-			if err != nil || len(events) < eventPage {
-				return !follow, errors.Join(err, a.out.Flush())
-			}
-		}
+			return errors.Join(err, a.out.Flush())
+		})
+		return !follow, err
 	})
 	a.out.EndLine()
 	return unlessInterrupted(err)

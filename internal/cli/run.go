@@ -10,10 +10,11 @@ import (
 )
 
 func (a *app) up() *cobra.Command {
-	return &cobra.Command{
+	var metrics string
+	cmd := &cobra.Command{
 		Use: "up", Short: "Start the loop, detached", GroupID: groupRun, Args: cobra.NoArgs,
 		RunE: a.asOperator(func(ctx context.Context, r *reconciler.Reconciler, _ []string) error {
-			loop, started, err := r.Up(ctx)
+			loop, started, err := r.Up(ctx, "--metrics="+metrics)
 			if err != nil {
 				return err
 			}
@@ -25,6 +26,8 @@ func (a *app) up() *cobra.Command {
 			return nil
 		}),
 	}
+	cmd.Flags().StringVar(&metrics, "metrics", "", metricsUsage)
+	return cmd
 }
 
 func (a *app) down() *cobra.Command {

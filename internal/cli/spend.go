@@ -61,24 +61,12 @@ func (a *app) printSpend(report reconciler.SpendReport) {
 		a.out.Linef("Nothing has been applied yet, so nothing has been spent. Next: `corpus plan`.")
 		return
 	}
-	var rows [][]term.Cell
-	for _, limit := range report.Limits {
-		gauge := bar(limit.Used, limit.Limit)
-		if gauge.Style = term.Good; limit.Reached(1) {
-			gauge.Style = term.Bad
-		}
-		rows = append(rows, []term.Cell{
-			{Style: term.Bold, Text: cmp.Or(limit.Seat, "(organisation)")}, gauge,
-			{Text: budget.Amount(limit.Measure, limit.Used)}, {Text: budget.Amount(limit.Measure, limit.Limit) + " per " + string(limit.Per)},
-		})
-	}
-	a.out.Table([]string{"LIMIT", "", "USED", "OF"}, rows)
-
+	a.printLimits(report.Limits)
 	var spends []labelledSpend
 	for _, name := range spec.Names(report.Seats) {
 		spends = append(spends, labelledSpend{name, report.Seats[name], slices.Contains(report.Notional, name)})
 	}
-	a.printSpends("THIS "+strings.ToUpper(string(report.Per)), spends)
+	a.printSpends(strings.ToUpper(report.Per.Current()), spends)
 	spends = nil
 	for _, day := range report.Days {
 		if day.Spend != (state.Spend{}) || len(spends) > 0 {
@@ -89,6 +77,21 @@ func (a *app) printSpend(report reconciler.SpendReport) {
 	if len(report.Notional) > 0 {
 		a.out.Printf(term.Faint, "\nThe dollars of %s are notional: a subscription pays. The totals include them.\n", strings.Join(report.Notional, ", "))
 	}
+}
+
+func (a *app) printLimits(limits []budget.Reading) {
+	var rows [][]term.Cell
+	for _, limit := range limits {
+		gauge := bar(limit.Used, limit.Limit)
+		if gauge.Style = term.Good; limit.Reached(1) {
+			gauge.Style = term.Bad
+		}
+		rows = append(rows, []term.Cell{
+			{Style: term.Bold, Text: cmp.Or(limit.Seat, "(organisation)")}, gauge,
+			{Text: budget.Amount(limit.Measure, limit.Used)}, {Text: budget.Amount(limit.Measure, limit.Limit) + " per " + string(limit.Per)},
+		})
+	}
+	a.out.Table([]string{"LIMIT", "", "USED", "OF"}, rows)
 }
 
 type labelledSpend struct {

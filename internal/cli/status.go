@@ -26,7 +26,7 @@ func (a *app) status() *cobra.Command {
 	})
 }
 
-func (a *app) printStatus(s reconciler.Status) {
+func (a *app) printHeadline(s reconciler.Status) {
 	loop := "the loop is not running"
 	if s.Loop.Running {
 		loop = fmt.Sprintf("the loop is running as process %d", s.Loop.PID)
@@ -37,6 +37,10 @@ func (a *app) printStatus(s reconciler.Status) {
 		a.out.Print(term.Bold, s.Org)
 		a.out.Linef(": %d of %d seats; %s.", len(s.Seats), s.MaxSeats, loop)
 	}
+}
+
+func (a *app) printStatus(s reconciler.Status) {
+	a.printHeadline(s)
 	if s.Loop.Problem != "" {
 		a.out.Print(term.Bad, "The declarations do not load, so the confirmed ones stay in force: see `corpus validate`.\n")
 	}

@@ -31,7 +31,7 @@ func (s *supervisor) takeTurn(ctx context.Context, turn state.Message) error {
 
 	end, proceed := s.prepare(ctx, turn)
 	if proceed {
-		s.send(&hostpb.Order{Order: &hostpb.Order_Turn{Turn: &hostpb.Turn{Text: turn.Text, Sender: turn.Sender, Prompt: prompt}}})
+		s.send(&hostpb.Order{Order: &hostpb.Order_Turn{Turn: &hostpb.Turn{Text: turn.Text, Sender: turn.Sender, Prompt: prompt, Allow: turn.Allow}}})
 		if end, err = s.watchTurn(ctx); err != nil || s.gone != nil {
 			return err
 		}

@@ -47,6 +47,7 @@ func (s Style) look() lipgloss.Style {
 // keeps its first error for [Writer.Flush].
 type Writer struct {
 	out *bufio.Writer
+	raw io.Writer
 	// Terminal is set if a person is reading.
 	Terminal bool
 	colour   bool
@@ -60,7 +61,12 @@ func IsTerminal(file *os.File) bool { return xterm.IsTerminal(int(file.Fd())) }
 func New(w io.Writer) *Writer {
 	file, isFile := w.(*os.File)
 	terminal := isFile && IsTerminal(file)
-	return &Writer{out: bufio.NewWriter(w), Terminal: terminal, colour: terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	return &Writer{out: bufio.NewWriter(w), raw: w, Terminal: terminal, colour: terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+}
+
+// Like returns a writer on to that styles its text as w does.
+func (w *Writer) Like(to io.Writer) *Writer {
+	return &Writer{out: bufio.NewWriter(to), raw: to, Terminal: w.Terminal, colour: w.colour}
 }
 
 // Print writes text in a style.

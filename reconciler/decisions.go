@@ -1,0 +1,67 @@
+package reconciler
+
+import (
+	"context"
+	"fmt"
+
+	"corpus/spec"
+	"corpus/state"
+)
+
+// MatterKind is a sort of thing that waits for the operator.
+type MatterKind string
+
+// The kinds of matter.
+const (
+	MatterPlan       MatterKind = "plan"
+	MatterSuggestion MatterKind = "suggestion"
+	MatterLanding    MatterKind = "landing"
+	MatterLogin      MatterKind = "login"
+	MatterParked     MatterKind = "parked"
+	MatterBlocked    MatterKind = "blocked"
+)
+
+// Matter is one decision that waits for the operator.
+type Matter struct {
+	Kind MatterKind `json:"kind"`
+	// Subject is the plan, action, request, host or seat that it concerns.
+	Subject string `json:"subject"`
+	Text    string `json:"text"`
+}
+
+// Key tells one matter from every other.
+func (m Matter) Key() string { return string(m.Kind) + ":" + m.Subject }
+
+// Matters returns all that waits for the operator. The review is nil if there is no plan.
+func (r *Reconciler) Matters(ctx context.Context, v *Review) ([]Matter, error) {
+	return state.Read(ctx, r.Store, func(tx *state.Tx) (matters []Matter) {
+		add := func(kind MatterKind, subject, format string, args ...any) {
+			matters = append(matters, Matter{kind, subject, fmt.Sprintf(format, args...)})
+		}
+		if v != nil {
+			if waiting := v.Waiting(); len(waiting) == 1 {
+				add(MatterPlan, v.ID, "%s %s waits for your confirmation", waiting[0].Kind, waiting[0].Target)
+			} else if len(waiting) > 1 {
+				add(MatterPlan, v.ID, "%s %s and %d more wait for your confirmation", waiting[0].Kind, waiting[0].Target, len(waiting)-1)
+			}
+			for _, action := range v.Suggestions() {
+				add(MatterSuggestion, action.ID, "%s %s waits for your decision", action.Kind, action.Target)
+			}
+		}
+		waits, parked, seats := tx.HostWaits(), tx.CountOpen(state.Parked), tx.Seats()
+		for _, host := range spec.Names(waits) {
+			if waits[host].Until.IsZero() {
+				add(MatterLogin, host, "%s", waits[host].Reason)
+			}
+		}
+		for _, name := range spec.Names(parked) {
+			add(MatterParked, name, "a chain of turns that agents caused has reached its limit, and messages for %s are parked", name)
+		}
+		for _, name := range spec.Names(seats) {
+			if seats[name].Failures >= MaxFailures {
+				add(MatterBlocked, name, "%s is blocked after repeated crashes, the last with: %s", name, seats[name].Error)
+			}
+		}
+		return matters
+	})
+}
