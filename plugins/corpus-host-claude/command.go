@@ -91,7 +91,7 @@ func servers(start *host.Start) map[string]map[string]server {
 type subagent struct {
 	Description string   `json:"description"`
 	Prompt      string   `json:"prompt"`
-	Tools       []string `json:"tools,omitempty"`
+	Tools       []string `json:"tools"` // Without the list, it would inherit the seat's.
 	Skills      []string `json:"skills,omitempty"`
 }
 
@@ -100,7 +100,7 @@ func subagents(start *host.Start) map[string]subagent {
 	for _, agent := range start.GetAgents() {
 		all[agent.GetName()] = subagent{
 			Description: cmp.Or(agent.GetDescription(), agent.GetName()), Prompt: agent.GetPrompt(),
-			Tools: nativeTools(agent.GetTools()), Skills: skillsOf(agent),
+			Tools: append([]string{}, nativeTools(agent.GetTools())...), Skills: skillsOf(agent),
 		}
 	}
 	return all
