@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"corpus/internal/squad"
 	"corpus/spec"
@@ -79,11 +80,11 @@ func (have Observed) install(name string, install state.Install) Action {
 func grounds(install state.Install) string {
 	switch install.Operation {
 	case state.FeedbackRevision:
-		text := fmt.Sprintf("untested, drafted by %s from this preference:\n%s", cmp.Or(install.By, "the operator"), install.Feedback)
+		lines := []string{fmt.Sprintf("untested, drafted by %s from this preference:", cmp.Or(install.By, "the operator")), install.Feedback}
 		for _, quote := range install.Replaces {
-			text += fmt.Sprintf("\nIt replaces %q.", quote)
+			lines = append(lines, fmt.Sprintf("It replaces %q.", quote))
 		}
-		return text
+		return strings.Join(lines, "\n")
 	case state.Promotion:
 		return fmt.Sprintf("campaign %s recommends it: %s", Short(install.Campaign), install.Evidence)
 	case state.Restoration:

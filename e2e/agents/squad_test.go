@@ -34,7 +34,7 @@ func (o trial) asked(cue string) model.Request {
 }
 
 func TestASeatGetsItsInstalledSquad(t *testing.T) {
-	onHosts(t, func(t *testing.T, o trial) {
+	onHosts(t, func(_ *testing.T, o trial) {
 		o.withSquad()
 		o.Write("squads/review/critic.md", "edited-critic-prompt")
 		o.Model.Seat("a", model.Delegate("critic", "Look."), model.Say("done"))
@@ -48,7 +48,7 @@ func TestASeatGetsItsInstalledSquad(t *testing.T) {
 }
 
 func TestASquadsAgentsHaveOnlyTheirTools(t *testing.T) {
-	onHosts(t, func(t *testing.T, o trial) {
+	onHosts(t, func(_ *testing.T, o trial) {
 		o.withSquad()
 		o.Model.Seat("a", model.Delegate("critic", "Look."), model.Delegate("thinker", "Think."), model.Say("done"))
 		o.Corpus("ask", "a", "review-it")
@@ -60,14 +60,14 @@ func TestASquadsAgentsHaveOnlyTheirTools(t *testing.T) {
 		o.has("the transcript", o.Corpus("logs", "a"), "thinker: used")
 		for _, request := range o.Model.Requests() {
 			if strings.Contains(request.Text, "thinker-prompt") {
-				t.Errorf("an agent with no tools was offered %s", request.Body.Get("tools.#.name"))
+				o.t.Errorf("an agent with no tools was offered %s", request.Body.Get("tools.#.name"))
 			}
 		}
 	}, "claude")
 }
 
 func TestAModelRevisesItsSquad(t *testing.T) {
-	onHosts(t, func(t *testing.T, o trial) {
+	onHosts(t, func(_ *testing.T, o trial) {
 		o.withSquad()
 		o.Model.Script(model.Corpus("squad_revise", model.Args{
 			"squad": "review", "feedback": "Always be brief.", "replaces": []string{"installed-critic"}, "files": model.Args{"critic.md": "Be brief.\n"},
@@ -80,7 +80,7 @@ func TestAModelRevisesItsSquad(t *testing.T) {
 }
 
 func TestACampaignRunsBothArms(t *testing.T) {
-	onHosts(t, func(t *testing.T, o trial) {
+	onHosts(t, func(_ *testing.T, o trial) {
 		o.withSquad()
 		o.Run("git", "add", "roster.cue")
 		o.Run("git", "commit", "-qm", "start")

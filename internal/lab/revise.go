@@ -77,14 +77,14 @@ func (l Lab) ReviseBy(ctx context.Context, f Feedback, seat string) (Proposed, e
 	if last.Feedback == f.Words && last.By == seat {
 		return proposed(last.ID, f.Squad, last.Install, true), nil
 	}
-	task := "Revise it to follow this lasting preference of the operator's:\n\n" + f.Words
+	task := []string{"Revise it to follow this lasting preference of the operator's:", f.Words}
 	for _, quote := range f.Replaces {
 		if len(squad.Find(parent.Files, quote)) == 0 { // No draft could pass, so none is paid for.
 			return Proposed{}, squad.CheckRewrite(parent.Files, nil, quote)
 		}
-		task += fmt.Sprintf("\n\nThis instruction must be gone from every file: %q", quote)
+		task = append(task, fmt.Sprintf("This instruction must be gone from every file: %q", quote))
 	}
-	d := drafting{errand: errand{Key: "draft/" + rand.Text(), Seat: seat}, parent: parent, task: task, replaces: f.Replaces}
+	d := drafting{errand: errand{Key: "draft/" + rand.Text(), Seat: seat}, parent: parent, task: strings.Join(task, "\n\n"), replaces: f.Replaces}
 	candidate, replaces, err := l.draft(ctx, d)
 	if err != nil {
 		return Proposed{}, err
