@@ -2,14 +2,11 @@
 package git
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	gogit "github.com/go-git/go-git/v5"
@@ -18,22 +15,9 @@ import (
 	"corpus/internal/project"
 )
 
-// Run runs git in dir and returns its output without the last line end.
+// Run runs git in dir, without hooks, and returns its output without the last line end.
 func Run(ctx context.Context, dir string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir = dir
-	// Inside a git hook these would point every command at the hook's repository.
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
-	})
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("git %s: %w: %s", args[0], err, strings.TrimSpace(stderr.String()))
-	}
-	return strings.TrimSuffix(string(out), "\n"), nil
+	return call{dir: dir}.run(ctx, args...)
 }
 
 // open opens the repository for one use, since go-git's view goes stale. It fails
@@ -81,7 +65,7 @@ func Checkout(ctx context.Context, p project.Project, commit, staging, dir strin
 	if _, err := Run(ctx, p.Root, "clone", "--quiet", "--shared", "--no-checkout", "--template=", p.CommonDir, staging); err != nil {
 		return err
 	}
-	if _, err := Run(ctx, staging, "-c", "core.hooksPath=/dev/null", "checkout", "--quiet", "--detach", commit); err != nil {
+	if _, err := Run(ctx, staging, "checkout", "--quiet", "--detach", commit); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(filepath.Dir(dir), 0o750); err != nil {
