@@ -27,7 +27,7 @@ type Applied struct {
 
 // Apply applies the actions that are confirmed. Concurrent applies wait their turn.
 func (r *Reconciler) Apply(ctx context.Context, want spec.Roster) (applied Applied, err error) {
-	err = r.locked(ctx, "apply", func() (err error) {
+	err = r.Locked(ctx, "apply", func() (err error) {
 		if want, err = r.current(ctx, want); err != nil {
 			return err
 		}
@@ -40,7 +40,7 @@ func (r *Reconciler) Apply(ctx context.Context, want spec.Roster) (applied Appli
 // organisation's is checked out, a missing seat is more likely an accident of that
 // branch than a decision, so it confirms no eviction.
 func (r *Reconciler) ApplyAll(ctx context.Context, want spec.Roster) (applied Applied, err error) {
-	err = r.locked(ctx, "apply", func() (err error) {
+	err = r.Locked(ctx, "apply", func() (err error) {
 		if want, err = r.current(ctx, want); err != nil {
 			return err
 		}

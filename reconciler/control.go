@@ -90,13 +90,15 @@ func (r *Reconciler) Stop(ctx context.Context, seat string) (bool, error) {
 
 // Interrupt ends a message early: its turn if that has started, and otherwise its wait.
 func (r *Reconciler) Interrupt(ctx context.Context, message int64, why string) error {
-	return r.control(ctx, "", func(tx *state.Tx) {
-		if m, _ := tx.Message(message); m.Status == state.Running {
-			tx.CancelTurn(message, why)
-		} else {
-			tx.EndMessage(message, state.Withdrawn, why, r.Now())
-		}
-	})
+	return r.control(ctx, "", func(tx *state.Tx) { interrupt(tx, message, why, r.Now()) })
+}
+
+func interrupt(tx *state.Tx, message int64, why string, now time.Time) {
+	if m, _ := tx.Message(message); m.Status == state.Running {
+		tx.CancelTurn(message, why)
+	} else {
+		tx.EndMessage(message, state.Withdrawn, why, now)
+	}
 }
 
 // Enact carries out what has been applied, for a command that should not return
@@ -175,7 +177,7 @@ func (r *Reconciler) Down(ctx context.Context) (int, error) {
 		runs, lingering = tx.LiveRuns(), tx.SupervisorsSince(r.Machine, r.Now().Add(-stopPatience))
 	})
 	if err == nil {
-		err = r.awaitStopped(ctx, runs)
+		err = errors.Join(r.awaitStopped(ctx, runs), r.StopSteps(ctx, ""))
 	}
 	patient, cancel := context.WithTimeout(ctx, stopPatience)
 	defer cancel()

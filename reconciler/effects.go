@@ -39,6 +39,8 @@ func (e effects) of(a Action) {
 		e.evict(a)
 	case ObligationAdd, ObligationUpdate:
 		e.declareObligation(a)
+	case GoalAdd, GoalUpdate, GoalWithdraw:
+		e.declareGoal(a.Target)
 	case ObligationCancel:
 		e.cancelObligation(a)
 	default:
@@ -99,6 +101,7 @@ func (e effects) evict(a Action) {
 	e.tx.WithdrawQueued(a.Target, state.Schedule, e.now)
 	e.tx.WithdrawQueued(a.Target, state.Woken, e.now)
 	e.tx.WithdrawQueued(a.Target, state.Errand, e.now)
+	e.handOverJobs(a.Target, a.Heir)
 	e.tx.Forward(a.Target, a.Heir, a.Heir == spec.Operator)
 	e.endDemotion(a.Target)
 	e.tx.HandOver(a.Target, a.Heir, e.now)

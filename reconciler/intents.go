@@ -33,7 +33,7 @@ type folderMove struct {
 // settleIntents carries out the open intents that can be. Each looks before it acts,
 // so one that a crash interrupted is simply carried out again.
 func (r *Reconciler) settleIntents(ctx context.Context) error {
-	return r.locked(ctx, "intent", func() error {
+	return r.Locked(ctx, "intent", func() error {
 		var intents []state.Intent
 		var runs map[string]state.Run
 		err := r.Store.View(ctx, func(tx *state.Tx) error {

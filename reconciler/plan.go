@@ -39,6 +39,7 @@ func Plan(want spec.Roster, have Observed) []Action {
 		planHosts,
 		planSquads,
 		planSeats,
+		planGoals,
 		planObligations,
 		planDemotions,
 	} {

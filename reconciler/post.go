@@ -83,11 +83,24 @@ func Marked(m state.Message) string {
 	if m.Cause == state.Asked {
 		reply = "It is waiting for your answer."
 	}
-	quoted := strings.NewReplacer("\r\n", "\n> ", "\n", "\n> ", "\r", "\n> ").Replace(strings.TrimRight(m.Text, "\r\n"))
 	if m.Room != "" {
 		reply = fmt.Sprintf("It was said in the room %s. %s", m.Room, reply)
 	}
-	return fmt.Sprintf("Message from the seat %s. %s\n\n> %s", m.Sender, reply, quoted)
+	return fmt.Sprintf("Message from the seat %s. %s\n\n%s", m.Sender, reply, Quote(m.Text))
+}
+
+// Quote sets someone's text apart from corpus's own.
+func Quote(text string) string {
+	return "> " + strings.NewReplacer("\r\n", "\n> ", "\n", "\n> ", "\r", "\n> ").Replace(strings.TrimRight(text, "\r\n"))
+}
+
+// Clip returns text that can be posted, cutting it short if it must.
+func Clip(text string) string {
+	const cut = "\n[The rest is over the limit for a message.]\n"
+	if text = strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "?"); len(text) > MaxMessageSize {
+		return strings.ToValidUTF8(text[:MaxMessageSize-len(cut)], "") + cut
+	}
+	return text
 }
 
 // FindSeat returns an error that says what to do unless the seat is confirmed.

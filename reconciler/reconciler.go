@@ -44,9 +44,9 @@ func (r *Reconciler) Close() error { return r.Store.Close() }
 // Catalog returns this machine's plugins.
 func (r *Reconciler) Catalog() hosts.Catalog { return hosts.Catalog{Project: r.Project} }
 
-// locked runs f while no other process on this machine holds the named lock. The
+// Locked runs f while no other process on this machine holds the named lock. The
 // lock orders work on this machine's files; the store guards itself.
-func (r *Reconciler) locked(ctx context.Context, name string, f func() error) error {
+func (r *Reconciler) Locked(ctx context.Context, name string, f func() error) error {
 	lock := flock.New(r.Project.State(name + ".lock"))
 	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
 		return fmt.Errorf("wait for another %s: %w", name, err)

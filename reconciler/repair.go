@@ -18,7 +18,7 @@ import (
 // differs. It returns what it did, by seat.
 func (r *Reconciler) Repair(ctx context.Context) (map[string]desk.Repair, error) {
 	repairs := map[string]desk.Repair{}
-	return repairs, r.locked(ctx, "apply", func() error {
+	return repairs, r.Locked(ctx, "apply", func() error {
 		var roster spec.Roster
 		unsettled := map[string]bool{}
 		err := r.Store.View(ctx, func(tx *state.Tx) error {

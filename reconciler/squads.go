@@ -134,7 +134,7 @@ func (r *Reconciler) UnpackSquad(ctx context.Context, a Assignment) (revision st
 		return revision, "", err
 	}
 	dir = filepath.Join(parent, revision.Digest[:2*idBytes])
-	return revision, dir, r.locked(ctx, "unpack", func() error {
+	return revision, dir, r.Locked(ctx, "unpack", func() error {
 		if files, err := squad.Read(parent, filepath.Base(dir)); err == nil && files.Digest() == revision.Digest {
 			return nil
 		}

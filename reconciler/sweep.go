@@ -37,7 +37,7 @@ func (r *Reconciler) test(tx *state.Tx, names []string, now time.Time) []sweep.V
 		if facts.Recorded, err = desk.Of(r.Project, roster.Org, name).LastRecord(); err != nil {
 			facts.LockerError = err.Error()
 		}
-		facts.Recorded = latest(facts.Recorded, tx.LastFinding(name))
+		facts.Recorded = latest(latest(facts.Recorded, tx.LastFinding(name)), tx.LastLanded(name))
 		if path := roster.Seats[name].WhileExists; path != "" {
 			_, err := os.Lstat(r.Project.Resolve(path))
 			if facts.PathGone = errors.Is(err, fs.ErrNotExist); err != nil {

@@ -66,7 +66,9 @@ func (r *Reconciler) tend(ctx context.Context, residents bool) (time.Time, error
 		}
 	}
 	r.poke(f, decision)
-	return decision.Next, errors.Join(unsettled, r.launch(ctx, claimed))
+	unsettled = errors.Join(unsettled, r.launch(ctx, claimed))
+	step, err := r.tendJobs(ctx)
+	return earliest(decision.Next, step), errors.Join(unsettled, err)
 }
 
 func (d Decision) changes(f *Floor) bool {
@@ -154,7 +156,7 @@ func (r *Reconciler) launch(ctx context.Context, runs []string) error {
 	ctx = context.WithoutCancel(ctx) // A claim must get its outcome.
 	started, failed := map[string]proc.ID{}, map[string]error{}
 	for _, id := range runs {
-		if supervisor, err := r.startSupervisor(ctx, id); err != nil {
+		if supervisor, err := r.detach(ctx, SuperviseCommand, id); err != nil {
 			failed[id] = err
 		} else {
 			started[id] = supervisor
@@ -170,18 +172,19 @@ func (r *Reconciler) launch(ctx context.Context, runs []string) error {
 	})
 }
 
-func (r *Reconciler) startSupervisor(ctx context.Context, run string) (proc.ID, error) {
+// detach starts one of corpus's hidden commands, to outlive this process.
+func (r *Reconciler) detach(ctx context.Context, command, id string) (proc.ID, error) {
 	corpus, err := project.Binary("corpus")
 	if err != nil {
 		return proc.ID{}, err
 	}
-	cmd := exec.CommandContext(ctx, corpus, "-C", r.Project.Root, SuperviseCommand, run)
+	cmd := exec.CommandContext(ctx, corpus, "-C", r.Project.Root, command, id)
 	cmd.Dir = r.Project.Root
 	return proc.Detach(cmd, r.Project.State("supervisors.log"))
 }
 
 // Untended runs f while this process launches no supervisor, and gives it those
-// that are alive on this machine.
+// that are alive on this machine, along with the processes that take jobs' steps.
 func (r *Reconciler) Untended(ctx context.Context, f func(supervisors []proc.ID) error) error {
 	r.tending.Lock()
 	defer r.tending.Unlock()
@@ -189,6 +192,9 @@ func (r *Reconciler) Untended(ctx context.Context, f func(supervisors []proc.ID)
 		supervisors := tx.SupervisorsSince(r.Machine, r.Now().Add(-stopPatience))
 		for _, run := range tx.LiveRuns() {
 			supervisors = append(supervisors, run.Process)
+		}
+		for _, step := range tx.StepsSince(r.Now().Add(-stopPatience)) {
+			supervisors = append(supervisors, step.Process)
 		}
 		return supervisors
 	})

@@ -2,7 +2,6 @@ package spec
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -165,9 +164,6 @@ func (r Roster) checkWork(problems *Diagnostics) {
 	for name, goal := range r.Goals {
 		at := Path{"goals", name}
 		checkAim(at, goal.Title, problems)
-		if regexp.MustCompile(`^(goal|blueprint|part|req|job)-\d+$`).MatchString(name) {
-			problems.add(at, "corpus gives names like this one to what is added while working", "choose another")
-		}
 		for name, blueprint := range goal.Blueprints {
 			r.checkBlueprint(at.to("blueprints").to(name), blueprint, problems)
 		}

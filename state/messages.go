@@ -50,6 +50,7 @@ const (
 	Woken     Cause = "wake"
 	Errand    Cause = "errand" // A squad's draft or trial.
 	Allowance Cause = "allow"
+	JobTurn   Cause = "job" // A maker's or a reviewer's.
 	Notice    Cause = "notice"
 )
 

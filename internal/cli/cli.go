@@ -72,6 +72,7 @@ func newRoot(a *app) *cobra.Command {
 		&cobra.Group{ID: groupChange, Title: "Change the organisation:"},
 		&cobra.Group{ID: groupRun, Title: "Run it:"},
 		&cobra.Group{ID: groupWork, Title: "Work with it:"},
+		&cobra.Group{ID: groupMake, Title: "Get changes made:"},
 		&cobra.Group{ID: groupSetup, Title: "Set up:"},
 	)
 	cobra.EnableCommandSorting = false
@@ -87,6 +88,7 @@ func newRoot(a *app) *cobra.Command {
 
 		a.evaluate(), a.evaluateEdit(), a.supervise(),
 	)
+	root.AddCommand(append(a.workCommands(), a.step())...)
 	root.SetHelpCommandGroupID(groupSetup)
 	root.SetCompletionCommandGroupID(groupSetup)
 	return root

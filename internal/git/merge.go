@@ -102,7 +102,7 @@ func (r Repo) Attached(ctx context.Context, branch string) (checkouts []string, 
 // CanCarry returns an error if [Carry] would meet uncommitted work.
 func CanCarry(ctx context.Context, checkout, from, to string, changed []Change) error {
 	// read-tree would overwrite an ignored file without a word.
-	occupied := []string{"ls-files", "--others", "-z", "--"}
+	occupied := []string{"--"}
 	for _, change := range changed {
 		for name := change.Path; change.Status == "A" && name != "."; name = path.Dir(name) {
 			if info, err := os.Lstat(filepath.Join(checkout, name)); err == nil && (name == change.Path || !info.IsDir()) {
@@ -110,11 +110,11 @@ func CanCarry(ctx context.Context, checkout, from, to string, changed []Change) 
 			}
 		}
 	}
-	if occupied[len(occupied)-1] != "--" {
-		if output, err := Run(ctx, checkout, occupied...); err != nil {
+	if len(occupied) > 1 {
+		if files, err := others(ctx, call{dir: checkout}, occupied...); err != nil {
 			return err
-		} else if output != "" {
-			return fmt.Errorf("the untracked file %s would be overwritten", fields(output)[0])
+		} else if len(files) > 0 {
+			return fmt.Errorf("the untracked file %s would be overwritten", files[0])
 		}
 	}
 	return carry(ctx, checkout, "--dry-run", from, to)

@@ -127,7 +127,7 @@ func changes(output string) (all []Change) {
 
 // Changes returns git's account of what differs between two commits or trees.
 func (r Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
-	output, err := r.run(ctx, "diff-tree", "-rz", "--no-renames", "--ignore-submodules=none", from, to)
+	output, err := r.run(ctx, "diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to)
 	if err != nil {
 		return nil, err
 	}

@@ -129,39 +129,51 @@ func copyDated(from, to string) error {
 // Untracked returns the files that are neither tracked nor ignored. A repository
 // within the tree is one entry that ends in a slash.
 func (t Tree) Untracked(ctx context.Context) ([]string, error) {
-	output, err := t.outside(t.index()).run(ctx, "ls-files", "-z", "--others", "--exclude-standard")
-	return fields(output), err
+	return others(ctx, t.outside(t.index()), "--exclude-standard")
 }
 
 // Extras returns all that is not tracked, ignored or not, with a whole folder as one entry.
 func (t Tree) Extras(ctx context.Context) ([]string, error) {
-	output, err := t.outside(t.index()).run(ctx, "ls-files", "-z", "--others", "--directory")
+	return others(ctx, t.outside(t.index()), "--directory")
+}
+
+func others(ctx context.Context, c call, args ...string) ([]string, error) {
+	output, err := c.run(ctx, append([]string{"ls-files", "-z", "--others"}, args...)...)
 	return fields(output), err
+}
+
+// Untracked returns the files of the main checkout, ignored or not, that git does not
+// track and that the pathspecs select.
+func (r Repo) Untracked(ctx context.Context, pathspecs []string) ([]string, error) {
+	return others(ctx, call{dir: r.Root}, append([]string{"--"}, pathspecs...)...)
 }
 
 // Snapshot stores what the files hold, committed or not, and returns the tree object.
 // It leaves out the untracked files that are ignored or skipped, and repositories
 // within the tree, which it lists. `git add` would run a submodule's own config.
-func (t Tree) Snapshot(ctx context.Context, skip func(path string) bool) (tree string, nested []string, err error) {
+func (t Tree) Snapshot(ctx context.Context, base string, skip func(path string) bool) (tree string, nested []string, err error) {
 	scratch, err := os.MkdirTemp(t.Home, "seal-")
 	if err != nil {
 		return "", nil, err
 	}
 	defer os.RemoveAll(scratch)
 	index := filepath.Join(scratch, "index")
-	if err := copyDated(t.index(), index); err != nil {
+	c := t.outside(index)
+	if err = copyDated(t.index(), index); errors.Is(err, fs.ErrNotExist) { // `git clean` spares only the files.
+		_, err = c.run(ctx, "read-tree", base)
+	}
+	if err != nil {
 		return "", nil, err
 	}
 	var differing string
 	var untracked []string
 	var group errgroup.Group
-	c := t.outside(index)
 	group.Go(func() (err error) {
 		differing, err = c.run(ctx, "diff-files", "-z", "--no-renames", "--ignore-submodules=dirty")
 		return err
 	})
 	group.Go(func() (err error) {
-		untracked, err = t.Untracked(ctx)
+		untracked, err = others(ctx, c, "--exclude-standard")
 		return err
 	})
 	if err := group.Wait(); err != nil {

@@ -65,7 +65,7 @@ func TestSnapshotAndFillAgree(t *testing.T) {
 		must("", maker.Fill(ctx, commit))
 		disturb(t, maker.Dir())
 		disturb(t, proof.Dir())
-		tree, _, err := maker.Snapshot(ctx, func(string) bool { return false })
+		tree, _, err := maker.Snapshot(ctx, commit, func(string) bool { return false })
 		commit = must(repo.Commit(ctx, must(tree, err), commit, "a", "Next"))
 		must("", proof.Fill(ctx, commit))
 		if made, filled := contents(t, maker.Dir()), contents(t, proof.Dir()); !maps.Equal(made, filled) {

@@ -118,15 +118,29 @@ func (r *Room) UseHost(name string, host spec.Host, binary Binary) error {
 // UseSeat lets the run write a seat's desk and locker and the user's build caches,
 // read what the seat's reads name, and know which seat it is.
 func (r *Room) UseSeat(roster spec.Roster, name string) error {
-	seat, folders := roster.Seats[name], desk.Of(r.project, roster.Org, name)
+	folders := desk.Of(r.project, roster.Org, name)
+	if err := r.UseAccess(roster.Seats[name]); err != nil {
+		return err
+	}
+	r.Dir = folders.Desk
+	r.Env = append(r.Env, "CORPUS_SEAT="+name, "CORPUS_DESK="+folders.Desk, "CORPUS_LOCKER="+folders.Locker, "CORPUS_PROJECT="+r.project.Root)
+	r.Policy.Protected = append(r.Policy.Protected, filepath.Dir(folders.Desk))
+	for _, dir := range []string{folders.Desk, folders.Locker} {
+		if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
+			return fmt.Errorf("%s must be a folder, not a file or a link", dir)
+		}
+	}
+	return r.Grant(folders.Desk, folders.Locker)
+}
+
+// UseAccess confines the room as a seat is, and lets it write the user's build caches
+// and read what the seat's reads name.
+func (r *Room) UseAccess(seat spec.Seat) error {
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return err
 	}
-	r.Dir, r.Confined = folders.Desk, seat.Confined()
-	r.Env = append(r.Env, "CORPUS_SEAT="+name, "CORPUS_DESK="+folders.Desk, "CORPUS_LOCKER="+folders.Locker, "CORPUS_PROJECT="+r.project.Root)
-	r.Policy.Write = append(r.Policy.Write, confine.Caches(home)...)
-	r.Policy.Protected = append(r.Policy.Protected, filepath.Dir(folders.Desk))
+	r.Confined, r.Policy.Write = seat.Confined(), append(r.Policy.Write, confine.Caches(home)...)
 	for _, path := range seat.Reads {
 		r.Policy.Read = append(r.Policy.Read, r.project.Resolve(path))
 	}
@@ -139,12 +153,7 @@ func (r *Room) UseSeat(roster spec.Roster, name string) error {
 			return fmt.Errorf("reads cannot include %s, which would show the operator's key: name a narrower path", path)
 		}
 	}
-	for _, dir := range []string{folders.Desk, folders.Locker} {
-		if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
-			return fmt.Errorf("%s must be a folder, not a file or a link", dir)
-		}
-	}
-	return r.Grant(folders.Desk, folders.Locker)
+	return nil
 }
 
 // UseCheckout lets the run write what a seat owns and is granted. The rules have

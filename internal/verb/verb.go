@@ -17,14 +17,14 @@ import (
 
 // All returns the table of verbs.
 func All() []Tool {
-	return []Tool{
+	return append([]Tool{
 		Status(),
 		Send(),
 		Ask(),
 		Inbox(),
 		SquadRevise(), SquadHistory(), CampaignAnalyse(), CampaignReport(),
 		ProposeSeat(), PracticeAdd(), PracticeList(),
-	}
+	}, workVerbs()...)
 }
 
 // Audience is a set of sorts of caller.

@@ -1,0 +1,105 @@
+package work
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+
+	"corpus/internal/scope"
+	"corpus/spec"
+	"corpus/state"
+)
+
+func parseScope(entries []string) (scope.Scope, error) { return spec.ParseScope(entries) }
+
+// survey reads a scope against the project: which names are folders, and which
+// sections lie within one another at the commit.
+func (s Shop) survey(ctx context.Context, commit string, entries []string) (scope.Scope, error) {
+	extents, err := parseScope(entries)
+	for i, e := range extents {
+		if info, err := os.Lstat(s.Project.Resolve("./" + e.Path)); err == nil && info.IsDir() {
+			extents[i].Folder = e.Section == ""
+		}
+		if e.Section != "" {
+			text, err := s.repo().File(ctx, commit, e.Path)
+			if err != nil {
+				return nil, err
+			}
+			extents[i].Shares = scope.Shares(e.Path, text, e.Section)
+		}
+	}
+	return extents, err
+}
+
+// leaseOf returns the scope that a job holds.
+func leaseOf(job state.Job) (held scope.Scope, err error) {
+	if err := json.Unmarshal([]byte(job.Lease), &held); err != nil {
+		return nil, fmt.Errorf("the lease of job %s cannot be read, so it may cover anything: end it with `corpus job cancel %[1]s`", job.ID)
+	}
+	return held, nil
+}
+
+// checkOwns returns an error if some of a scope is another seat's standing lease.
+func checkOwns(roster spec.Roster, hands string, wanted scope.Scope) error {
+	for _, name := range spec.Names(roster.Seats) {
+		for _, folder := range roster.Seats[name].Owns {
+			if ours, overlap := (scope.Scope{{Path: folder, Folder: true}}).Overlap(wanted); overlap && name != hands {
+				return fmt.Errorf("%s overlaps %s, which the seat %s owns: leave that out, or give the job to %[3]s", ours, folder, name)
+			}
+		}
+	}
+	return nil
+}
+
+// checkFree returns an error, naming the holder, unless a job may lease a scope.
+func checkFree(tx *state.Tx, job state.Job, wanted scope.Scope) error {
+	if len(wanted) == 0 {
+		return nil
+	}
+	for _, other := range tx.Jobs(false) {
+		if other.ID == job.ID {
+			continue
+		}
+		held, err := leaseOf(other)
+		if err != nil {
+			return err
+		}
+		theirs, overlap := wanted.Overlap(held)
+		if !overlap || job.Past && other.Phase.Waiting() {
+			continue
+		}
+		remedy := "wait until it has landed, or cancel it"
+		if other.Phase.Waiting() {
+			remedy = "it is only waiting, so land or cancel it, or the operator can start with --past"
+		}
+		return fmt.Errorf("%s is leased to job %s (request %s, made by %s, %s): %s", theirs, other.ID, other.Request, other.Hands, other.Phase, remedy)
+	}
+	return checkOwns(tx.Confirmed().Roster, job.Hands, wanted)
+}
+
+// lease makes a job hold a scope in place of the one that it has. The caller saves
+// the job, in the same transaction. A job that is at work keeps what it holds already;
+// one that has been waiting may have been passed, and must find all of it free.
+func lease(tx *state.Tx, job *state.Job, wanted scope.Scope) error {
+	fresh := slices.Clone(wanted)
+	if held, err := leaseOf(*job); err == nil && !job.Phase.Waiting() {
+		has := map[string]bool{}
+		for _, extent := range held {
+			has[extent.String()] = true
+		}
+		fresh = slices.DeleteFunc(fresh, func(e spec.Extent) bool { return has[e.String()] })
+	}
+	if err := checkFree(tx, *job, fresh); err != nil {
+		return err
+	}
+	text, err := json.Marshal(wanted)
+	job.Lease = string(text)
+	return err
+}
+
+// scopeOf returns the entries of a job's scope. With none, it may touch what is free.
+func scopeOf(job state.Job, request state.Request) []string {
+	return slices.Concat(request.Scope, job.Widened)
+}

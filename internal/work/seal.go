@@ -1,0 +1,240 @@
+package work
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"corpus/internal/git"
+	"corpus/internal/hosts"
+	"corpus/internal/scope"
+	"corpus/reconciler"
+	"corpus/spec"
+	"corpus/state"
+)
+
+// snapshot makes what the maker's tree holds into a commit with a ref, and returns the
+// record that it is to have. The commit is the last candidate's if nothing differs.
+func (b bench) snapshot(ctx context.Context) (c state.Sealed, nested []string, err error) {
+	placed, err := b.placed()
+	if err != nil {
+		return c, nil, err
+	}
+	tree, nested, err := b.made().Snapshot(ctx, b.job.Base, func(path string) bool { return placed[path] })
+	if err != nil {
+		return c, nil, err
+	}
+	c = state.Sealed{N: b.candidate.N + 1, Attempt: b.attempt.N, Maker: b.attempt.Seat, Revision: b.request.Revision, Tree: tree, At: b.Now().UTC()}
+	if c.Tree == b.candidate.Tree {
+		c.Commit, c.Ref, c.Changed = b.candidate.Commit, b.candidate.Ref, b.candidate.Changed
+		return c, nested, nil
+	}
+	c.Ref = fmt.Sprintf("refs/corpus/candidates/%s/%d", b.job.ID, c.N)
+	if c.Commit, err = b.repo().Commit(ctx, tree, b.job.Base, b.job.Hands, commitMessage(b.job, b.request, []string{c.Maker})); err != nil {
+		return c, nil, err
+	}
+	changes, err := b.repo().Changes(ctx, b.job.Base, c.Commit)
+	for _, change := range changes {
+		c.Changed = append(c.Changed, change.Path)
+	}
+	return c, nested, errors.Join(err, b.repo().Keep(ctx, c.Ref, c.Commit))
+}
+
+// seal makes a candidate, tests it, and sends it to review or back to its maker.
+func (b bench) seal(ctx context.Context) error {
+	if !b.prepared() {
+		return b.park(ctx, state.JobPreparing, "the maker's tree has gone, so it must start again from its last candidate")
+	}
+	c, nested, err := b.snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	// The record comes first, so that the work can be found whatever goes wrong below.
+	c.Fault = "it has not been checked"
+	if b.candidate.Fault == c.Fault && b.candidate.Commit == c.Commit {
+		c.N = b.candidate.N
+	}
+	if err := b.Store.Write(ctx, func(tx *state.Tx) { state.Candidates.Put(tx, b.job.ID, c.N, c) }); err != nil {
+		return err
+	}
+	switch {
+	case len(nested) > 0:
+		c.Fault = fmt.Sprintf("%s is a git repository of its own, which cannot be sealed: remove it, or its .git", some(nested))
+	case len(c.Changed) == 0:
+		c.Fault = "nothing was changed"
+	default:
+		c.Fault, err = b.checkScope(ctx, c)
+	}
+	if err == nil && c.Fault == "" {
+		err = b.test(ctx, &c)
+	}
+	if err != nil {
+		return err
+	}
+	return b.advance(ctx, func(tx *state.Tx, job *state.Job) error {
+		if request, _ := tx.Request(job.Request); request.Revision != c.Revision || len(job.Widened) != len(b.job.Widened) {
+			return errOvertaken
+		}
+		state.Candidates.Put(tx, job.ID, c.N, c)
+		if job.Revision = c.Revision; c.Fault == "" {
+			return b.beginReview(tx, job, c)
+		}
+		turn, _ := tx.Message(b.attempt.Turn)
+		b.sendBack(tx, job, c.Fault, faultFacts(c, turn))
+		return nil
+	})
+}
+
+// checkScope brings the lease up to date, and says what of a candidate lies outside it.
+func (b bench) checkScope(ctx context.Context, c state.Sealed) (fault string, err error) {
+	var touched scope.Scope
+	for _, name := range c.Changed {
+		touched = append(touched, spec.Extent{Path: name})
+	}
+	private := scope.Scope{{Path: spec.ControlDir, Folder: true}, {Path: path.Join(b.roster.Org.Dir, spec.Desks), Folder: true}}
+	if ours, overlap := private.Overlap(touched); overlap {
+		return fmt.Sprintf("%s is in a folder of corpus's own, where nothing can land", ours), nil
+	}
+	if taken := checkOwns(b.roster, b.job.Hands, touched); taken != nil {
+		fault = taken.Error()
+		return fault, nil
+	}
+	wanted := touched
+	if entries := scopeOf(b.job, b.request); len(entries) > 0 {
+		if wanted, err = b.survey(ctx, b.job.Base, entries); err != nil {
+			return "", err
+		}
+		if outside, err := b.outside(ctx, wanted, c); err != nil || len(outside) > 0 {
+			return fmt.Sprintf("it changes %s, outside the scope (%s)", some(outside), some(entries)), err
+		}
+	}
+	return "", b.advance(ctx, func(tx *state.Tx, job *state.Job) error {
+		if len(job.Widened) != len(b.job.Widened) {
+			return errOvertaken
+		}
+		return lease(tx, job, wanted)
+	})
+}
+
+// outside returns the files whose changes a scope does not cover.
+func (b bench) outside(ctx context.Context, within scope.Scope, c state.Sealed) (files []string, err error) {
+	if !slices.ContainsFunc(c.Changed, func(name string) bool { return !within.Covers(name) }) {
+		return nil, nil
+	}
+	changes, err := b.repo().Changes(ctx, b.job.Base, c.Commit)
+	for _, change := range slices.DeleteFunc(changes, func(c git.Change) bool { return within.Covers(c.Path) }) {
+		if sections := within.Sections(change.Path); len(sections) > 0 && !change.NewMode {
+			before, beforeErr := b.repo().File(ctx, b.job.Base, change.Path)
+			after, afterErr := b.repo().File(ctx, c.Commit, change.Path)
+			if err = errors.Join(err, beforeErr, afterErr); scope.Confined(change.Path, before, after, sections) {
+				continue
+			}
+		}
+		files = append(files, change.Path)
+	}
+	return files, err
+}
+
+// test runs the checks on a candidate and, if they pass, leaves a tree of it for the reviewer.
+func (b bench) test(ctx context.Context, c *state.Sealed) (err error) {
+	c.Checks, err = b.check(ctx, c.Commit)
+	if c.Fault = failure(c.Checks); err == nil && c.Fault == "" {
+		_, err = b.furnish(ctx, b.proof(), c.Commit) // Afresh, as the checks may have changed it.
+	}
+	var broken setupError
+	if errors.As(err, &broken) && slices.ContainsFunc(c.Changed, b.isLockfile) { // Then it is the maker's doing.
+		c.Checks, err = append(c.Checks, broken.Check), nil
+		c.Fault = failure(c.Checks)
+	}
+	return err
+}
+
+// checks returns the commands that a request's change must pass.
+func (b bench) checks(r state.Request) []string { return slices.Concat(b.roster.Org.Checks, r.Checks) }
+
+// check runs the checks in a tree that holds exactly the commit, until one fails.
+func (b bench) check(ctx context.Context, commit string) (results []state.Check, err error) {
+	commands := b.checks(b.request)
+	if len(commands) == 0 {
+		return nil, nil
+	}
+	if _, err := b.furnish(ctx, b.proof(), commit); err != nil {
+		return nil, err
+	}
+	for _, command := range commands {
+		result, err := b.run(ctx, b.proof(), command)
+		if results = append(results, result); err != nil || result.Failure != "" {
+			return results, err
+		}
+	}
+	return results, nil
+}
+
+// failure says which of the checks failed, if one did.
+func failure(checks []state.Check) string {
+	for _, check := range checks {
+		if check.Failure != "" {
+			return fmt.Sprintf("`%s` failed: %s", check.Command, check.Failure)
+		}
+	}
+	return ""
+}
+
+// outputs returns what failed checks printed, quoted.
+func outputs(checks []state.Check) (text string) {
+	for _, check := range checks {
+		if check.Output != "" {
+			text += "\n\nThe end of its output:\n\n" + reconciler.Quote(check.Output)
+		}
+	}
+	return text
+}
+
+// run runs a command in a tree, confined as the maker is but as nobody: it has no
+// door, no desk and none of the host's variables. An error means that it was not tried.
+func (b bench) run(ctx context.Context, tree git.Tree, command string) (state.Check, error) {
+	result, seat := state.Check{Command: command}, b.roster.Seats[b.job.Hands]
+	room, err := hosts.NewRoom(b.Project, b.step.ID)
+	if err != nil {
+		return result, err
+	}
+	defer room.Remove()
+	room.Pass(b.roster.Org.Workspace.Env...)
+	if err := errors.Join(room.UseAccess(seat), room.UsePlace(tree.Dir(), []string{tree.Dir()}, b.place(tree, b.attempt.N).Env)); err != nil {
+		return result, err
+	}
+	timeout := cmp.Or(seat.Timeout.Std(), 30*time.Minute) // The maker's seat may have gone.
+	limited, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	output, err := room.Shell(limited, command)
+	var exit *exec.ExitError
+	switch {
+	case err == nil || ctx.Err() != nil:
+		return result, ctx.Err()
+	case limited.Err() != nil:
+		result.Failure = fmt.Sprintf("it reached the maker's timeout of %s", timeout)
+	case errors.As(err, &exit):
+		result.Failure = exit.Error()
+	default:
+		return result, err
+	}
+	result.Output = strings.TrimSpace(output)
+	return result, nil
+}
+
+func (b bench) beginReview(tx *state.Tx, job *state.Job, c state.Sealed) (err error) {
+	review := state.Review{N: state.Reviews.Last(tx, job.ID).N + 1, Seat: job.Eyes, Revision: c.Revision, Commit: c.Commit, Candidate: c.N, At: b.Now().UTC()}
+	place := b.place(b.proof(), c.Attempt, []string{"CORPUS_CANDIDATE=" + c.Commit})
+	if review.Turn, err = b.give(tx, *job, review.N, place, reviewerPrompt(*job, b.request, c)); err != nil {
+		return err
+	}
+	state.Reviews.Put(tx, job.ID, review.N, review)
+	job.Phase, job.Turn = state.JobReviewing, review.Turn
+	return nil
+}
