@@ -72,5 +72,3 @@ CREATE TABLE sealed      (owner TEXT NOT NULL, n BIGINT NOT NULL, body TEXT NOT 
 CREATE TABLE reviews     (owner TEXT NOT NULL, n BIGINT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (owner, n));
 CREATE TABLE landings    (owner TEXT NOT NULL, n BIGINT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (owner, n));
 CREATE TABLE acceptances (owner TEXT NOT NULL, n BIGINT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (owner, n));
-
-CREATE INDEX runs_by_thread ON runs (thread) WHERE thread <> '';
