@@ -1,0 +1,55 @@
+package bench
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"corpus/internal/testkit"
+)
+
+const workRoster = `org: name: "bench"
+hosts: local: plugin: "exec"
+seats: [string]: {duty: "Work.", reason: "A benchmark.", host: "local"}
+seats: builder: {role: "builder", options: command: ["sh", "-c", "echo more >> d0/f0.txt"]}
+seats: reviewer: {role: "reviewer", options: command: ["corpus", "verdict", "pass", "Good."]}
+`
+
+// plainGit makes and lands the same change by hand. Unlike corpus, it gives no reviewer a tree.
+const plainGit = `git worktree add -q -b job "$0/tree" main
+echo more >> "$0/tree/d0/f0.txt"
+git -C "$0/tree" add -A
+git -C "$0/tree" commit -qm More
+git merge -q job
+git worktree remove "$0/tree"
+git branch -qd job`
+
+// BenchmarkWork times one change from start to landing, review included, in a
+// repository of 20,000 files. A first job has no spare tree to begin with.
+func BenchmarkWork(b *testing.B) {
+	o := testkit.New(b)
+	for i := range 20_000 {
+		o.Write(fmt.Sprintf("d%d/f%d.txt", i%400, i), strings.Repeat(fmt.Sprintln("line of file", i), 60))
+	}
+	o.Write("roster.cue", workRoster)
+	o.Run("sh", "-ec", "git add -A; git -c gc.auto=0 commit -qm Files; git gc -q")
+	o.Corpus("apply", "--yes")
+	elsewhere := testkit.TempDir(b)
+	job := func() time.Duration {
+		request := strings.TrimSpace(o.Corpus("request", "add", "More", "--done-when", "It has more.", "--scope", "d0"))
+		return run(b, o.Command("corpus", "job", "start", "--wait", request)) + run(b, o.Command("corpus", "land", request))
+	}
+	const rounds = 5
+	git := median(rounds, func() time.Duration { return run(b, o.Command("sh", "-ec", plainGit, elsewhere)) })
+	first := median(rounds, func() time.Duration {
+		o.Corpus("job", "clean")
+		return job()
+	})
+	later := median(rounds, job)
+	report(b, git, "git-ms")
+	report(b, first, "first-ms")
+	report(b, later, "later-ms")
+	report(b, first/git, "first/git")
+	report(b, later/git, "later/git")
+}
