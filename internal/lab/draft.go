@@ -47,7 +47,7 @@ func (l Lab) draft(ctx context.Context, d drafting) (candidate state.Revision, r
 	}
 	defer func() { _ = project.RemoveAll(bench) }() // It is ignored, and holds only a copy.
 	dir := filepath.Join(bench, d.parent.Manifest.Name)
-	if err := squad.Write(dir, d.parent.Files); err != nil {
+	if err := errors.Join(l.begin(ctx), squad.Write(dir, d.parent.Files)); err != nil {
 		return candidate, nil, err
 	}
 	d.Place.Dir, d.Place.Write, d.Sender = dir, []string{dir}, spec.System

@@ -69,8 +69,7 @@ func (l Lab) run(ctx context.Context, e errand) (o outcome, err error) {
 
 func (l Lab) send(ctx context.Context, e errand) (id int64, err error) {
 	once := fmt.Sprint(e.Key, "#", e.Round)
-	err = l.Store.Update(ctx, func(tx *state.Tx) error {
-		state.Down.Set(tx, false)
+	err = l.Store.View(ctx, func(tx *state.Tx) error {
 		if m, sent := tx.MessageOnce(e.Seat, once); sent {
 			id = m.ID
 			return nil
@@ -93,6 +92,12 @@ func (l Lab) send(ctx context.Context, e errand) (id int64, err error) {
 		return err
 	})
 	return id, err
+}
+
+// begin lifts an earlier `corpus down`, as any command of the operator's that starts a
+// turn does. It is called once for a command, so that a later down stops it.
+func (l Lab) begin(ctx context.Context) error {
+	return l.Store.Write(ctx, func(tx *state.Tx) { state.Down.Set(tx, false) })
 }
 
 // checkFree returns an error if a seat is held back for longer than is worth waiting.
