@@ -73,7 +73,7 @@ func (d *decider) assignTurns() {
 			continue
 		}
 		run, live := d.Runs[head.Seat]
-		if live && (run.Stop != "" || run.Config != d.Config(head.Seat)) {
+		if live && (run.Stop != "" || d.leaving(head.Seat) || run.Config != d.Config(head.Seat)) {
 			continue
 		}
 		if !live {
@@ -95,7 +95,7 @@ func (d *decider) startResidents() {
 		return
 	}
 	for _, name := range spec.Names(d.Roster.Seats) {
-		if _, live := d.Runs[name]; !live && !d.busy[name] && d.Residency(name) == spec.Resident && d.mayStart(name) {
+		if _, live := d.Runs[name]; !live && !d.busy[name] && d.Residency(name) == spec.Resident && !d.Departures[name].EmptyChair && d.mayStart(name) {
 			d.Decision.Start = append(d.Decision.Start, name)
 		}
 	}
@@ -122,6 +122,8 @@ func (d *decider) stopRuns() {
 		case !declared:
 			d.Decision.Stop[name] = state.StopEvicted
 		case d.busy[name]:
+		case d.leaving(name):
+			d.Decision.Stop[name] = StopRetired
 		case run.Config != d.Config(name):
 			d.Decision.Stop[name] = state.StopOutdated
 		case d.Residency(name) != spec.Resident || run.Thread != "":

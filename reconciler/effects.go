@@ -102,6 +102,8 @@ func (e effects) evict(a Action) {
 	e.tx.WithdrawQueued(a.Target, state.Woken, e.now)
 	e.tx.WithdrawQueued(a.Target, state.Errand, e.now)
 	e.handOverJobs(a.Target, a.Heir)
+	withdrawSuccession(e.tx, a.Target, e.now)
+	e.tx.EndDeparture(a.Target)
 	e.tx.Forward(a.Target, a.Heir, a.Heir == spec.Operator)
 	e.endDemotion(a.Target)
 	e.tx.HandOver(a.Target, a.Heir, e.now)

@@ -22,10 +22,11 @@ type Floor struct {
 	// Heads are the first queued message of each seat, oldest first.
 	Heads []state.Message
 	// Asks are the questions whose senders wait for them.
-	Asks      []state.Message
-	HostWaits map[string]state.HostWait
-	Intents   []state.Intent
-	Books     budget.Books
+	Asks       []state.Message
+	HostWaits  map[string]state.HostWait
+	Intents    []state.Intent
+	Books      budget.Books
+	Departures map[string]state.Departure
 	// Unfit says, by host, why this process cannot start its plugin.
 	Unfit map[string]string
 	// Residents is set when residents are to be started without a message.
@@ -39,7 +40,7 @@ func (r *Reconciler) Floor(tx *state.Tx) *Floor {
 		Now: now, Roster: roster, Books: budget.Open(tx, now, roster),
 		Paused: state.Paused.Get(tx), Down: state.Down.Get(tx),
 		Seats: tx.Seats(), Runs: tx.LiveRuns(), Turns: tx.Turns(), Heads: tx.QueueHeads(), Asks: tx.OpenAsks(),
-		HostWaits: tx.HostWaits(), Intents: tx.Intents(),
+		HostWaits: tx.HostWaits(), Intents: tx.Intents(), Departures: tx.Departures(),
 	}
 }
 

@@ -128,7 +128,7 @@ func (g *rig) step() *Floor {
 	})
 	for _, turn := range g.floor().Turns {
 		if turn.Status == state.Assigned {
-			_, _, err := g.BeginTurn(g.t.Context(), turn)
+			_, _, err := g.BeginTurn(g.t.Context(), turn, Reader{})
 			g.must(err)
 		}
 	}

@@ -73,8 +73,9 @@ func (r *Reconciler) Orders(ctx context.Context, id string) (Orders, error) {
 }
 
 // BeginTurn consumes the message that is assigned to a run, and returns what to tell
-// a model. It reports false if the turn has been taken back or may no longer start.
-func (r *Reconciler) BeginTurn(ctx context.Context, turn state.Message) (prompt string, begun bool, err error) {
+// its agent. It reports false if the turn has been taken back or may no longer start.
+func (r *Reconciler) BeginTurn(ctx context.Context, turn state.Message, reader Reader) (prompt Prompt, begun bool, err error) {
+	var files papers
 	err = r.Store.Write(ctx, func(tx *state.Tx) {
 		f := r.Floor(tx)
 		if f.Down || f.Hold(turn.Seat).Held() || f.Runs[turn.Seat].Stop != "" {
@@ -83,10 +84,14 @@ func (r *Reconciler) BeginTurn(ctx context.Context, turn state.Message) (prompt 
 		if begun = tx.BeginTurn(turn.ID, turn.Run, f.Now); begun {
 			turn.Began = f.Now
 			countTurn(tx, turn, 1)
-			prompt = Marked(turn)
+			prompt, files = r.compose(tx, f.Runs[turn.Seat], turn, reader)
 		}
 	})
-	return prompt, begun && err == nil, err
+	if err != nil {
+		return Prompt{}, false, err
+	}
+	prompt.Remark = files.file()
+	return prompt, begun, nil
 }
 
 // Run returns what the store knows of one run.

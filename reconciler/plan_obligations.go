@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"corpus/internal/orderbook"
 	"corpus/spec"
 	"corpus/state"
 )
@@ -118,9 +119,8 @@ func (e effects) declareObligation(a Action) {
 }
 
 func (e effects) cancelObligation(a Action) {
-	if o, _ := e.tx.Obligation(a.Target); o.Open() {
-		o.Status, o.Closer, o.Closed, o.Proposal = state.ObligationCancelled, spec.Operator, e.now, ""
-		o.Evidence = "its declaration was removed, which the operator confirmed as action " + a.ID
-		e.tx.SaveObligation(o)
-	}
+	o, _ := e.tx.Obligation(a.Target)
+	evidence := "its declaration was removed, which the operator confirmed as action " + a.ID
+	// It refuses only one that has been closed since the plan, which then stays as it is.
+	_, _ = orderbook.Close(e.tx, o, orderbook.Closing{Status: state.ObligationCancelled, Evidence: evidence, By: spec.Operator, At: e.now})
 }

@@ -53,6 +53,6 @@ func (r *Reconciler) Repair(ctx context.Context) (map[string]desk.Repair, error)
 			})
 		}
 		_ = workers.Wait() // One seat's failure does not stop the others; all are in err.
-		return err
+		return errors.Join(err, r.RenderBooks(ctx))
 	})
 }

@@ -44,6 +44,7 @@ func record(tx *state.Tx, e state.Event) {
 	if !tx.AddEvent(e) {
 		return
 	}
+	followSuccession(tx, e)
 	switch e.Kind {
 	case state.EventReady:
 		run, _ := tx.Run(e.Run)
@@ -168,6 +169,7 @@ func recordExit(tx *state.Tx, e state.Event) {
 	if crashed {
 		recordCrash(tx, run, e)
 	}
+	endTenure(tx, run, e, crashed)
 }
 
 func recordCrash(tx *state.Tx, run state.Run, e state.Event) {

@@ -141,6 +141,8 @@ func (f *Floor) report(name string) SeatReport {
 		report.Status = Idle
 	case kept.Unfit != "":
 		report.Status, report.Detail = Blocked, kept.Unfit
+	case f.Departures[name].EmptyChair:
+		report.Status, report.Detail = Asleep, "it is vacant until its next work"
 	case report.Residency == spec.Resident:
 		report.Status = Stopped
 	default:

@@ -120,20 +120,16 @@ func (r *Reconciler) claim(tx *state.Tx, f *Floor, d Decision, self proc.ID) (cl
 		}
 	}
 	for _, message := range d.Assign {
-		if run, live := f.Runs[message.Seat]; live && tx.Assign(message.ID, run.ID) {
+		run, live := f.Runs[message.Seat]
+		if !live {
+			continue
+		}
+		if message = firstTurn(tx, run, message, f.Now); tx.Assign(message.ID, run.ID) {
 			message.Status = state.Assigned
 			f.Turns[message.Seat] = message
 		}
 	}
 	return claimed
-}
-
-// seatHolder returns the holder that a new run continues, seating one if the seat is vacant.
-func seatHolder(tx *state.Tx, f *Floor, name string) int64 {
-	if holder, held := tx.CurrentHolder(name); held {
-		return holder.ID
-	}
-	return tx.AddHolder(name, f.Roster.Seats[name].Host, f.Now)
 }
 
 // poke signals each supervisor that has an order to read. One that has not taken

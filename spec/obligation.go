@@ -58,7 +58,7 @@ func (r Roster) checkObligations(problems *Diagnostics) {
 		if !ValidName(id) {
 			problems.add(at, "the id is not safe as an argument", fmt.Sprintf("use up to %d ASCII letters, digits, - and _, beginning with a letter or digit", maxName))
 		}
-		if o.Seat != "" {
+		if o.Seat != "" && o.Seat != Operator {
 			r.checkSeat(at.to("seat"), o.Seat, problems)
 		}
 		if _, err := r.Org.Deadline(o.Due); err != nil {

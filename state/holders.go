@@ -45,4 +45,5 @@ func (tx *Tx) SetSession(holder int64, session string) {
 // EndHolder leaves a seat vacant.
 func (tx *Tx) EndHolder(seat, ending string, now time.Time) {
 	tx.exec(`UPDATE holders SET ended = $3, ending = $2 WHERE seat = $1 AND ended = 0`, seat, ending, millis(now))
+	tx.WithdrawQueued(seat, Retirement, now) // It was meant for this holder.
 }

@@ -43,6 +43,7 @@ const (
 	groupChange = "change"
 	groupRun    = "run"
 	groupWork   = "work"
+	groupRecord = "record"
 	groupSetup  = "setup"
 )
 
@@ -73,6 +74,7 @@ func newRoot(a *app) *cobra.Command {
 		&cobra.Group{ID: groupRun, Title: "Run it:"},
 		&cobra.Group{ID: groupWork, Title: "Work with it:"},
 		&cobra.Group{ID: groupMake, Title: "Get changes made:"},
+		&cobra.Group{ID: groupRecord, Title: "Keep its record:"},
 		&cobra.Group{ID: groupSetup, Title: "Set up:"},
 	)
 	cobra.EnableCommandSorting = false
@@ -83,6 +85,8 @@ func newRoot(a *app) *cobra.Command {
 		a.up(), a.down(), a.pause(), a.resume(), a.stop(), a.status(), a.watch(), a.chart(), a.spend(), a.logs(),
 
 		a.attach(), a.ask(), a.send(), a.inbox(), a.propose(), a.practice(),
+
+		a.obligation(), a.finding(), a.search(), a.pin(), a.retire(), a.brief(), a.handoff(),
 
 		a.initialise(), a.doctor(), a.key(), a.mcp(), a.version(),
 

@@ -10,6 +10,17 @@ import (
 	"corpus/spec"
 )
 
+// record tells every holder how to leave the seat fit for the next.
+const record = `
+## The record
+
+Your conversation will end, and a successor will know only what is recorded.
+
+- Add what stays owed as an obligation, and close it with evidence. Record what you learn as a finding. Search both before you start.
+- Pin a line that every later holder must know, such as how to recover.
+- When you are asked to retire, write a baton, call retire and end your turn.
+`
+
 // Charters renders the seats' instructions from a confirmed roster.
 type Charters struct {
 	roster  spec.Roster
@@ -61,6 +72,8 @@ func (c Charters) Render(name string) string {
 	list(&b, "You are in the rooms", seat.Rooms)
 	b.WriteString("\nReach them with the `corpus` tools, or the `corpus` command: `send` leaves a message, `ask` waits for the answer. ")
 	b.WriteString("Each message that you get begins with its sender. Only the operator can confirm a change to the organisation.\n")
+
+	b.WriteString(record)
 
 	if seat.Charter != "" {
 		fmt.Fprintf(&b, "\n## From the operator\n\n%s\n", strings.TrimSpace(frontmatter.Parse(seat.Charter).Body))

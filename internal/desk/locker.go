@@ -3,15 +3,20 @@ package desk
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"time"
 
 	"corpus/internal/project"
 )
+
+// OrderBookFile is the name of the rendered order book in a locker.
+const OrderBookFile = "order-book.md"
 
 // maxLocker is the most files of one locker that are looked at.
 const maxLocker = 100_000
@@ -38,7 +43,7 @@ func (f Folders) LastRecord() (last time.Time, err error) {
 }
 
 // rendered returns the files in a locker that are corpus's work.
-func rendered() []string { return []string{"README.md"} }
+func rendered() []string { return []string{"README.md", OrderBookFile} }
 
 // Files yields the name and content of each regular file, up to a size, that is below
 // a subfolder of dir, a folder that a seat controls. It passes over what it cannot read.
@@ -54,7 +59,7 @@ func Files(dir, subfolder string, maxSize int64) iter.Seq2[string, []byte] {
 				return nil //nolint:nilerr // One unreadable file hides no other.
 			}
 			if info, err := entry.Info(); err == nil && info.Size() <= maxSize {
-				if content, err := readRegular(root, name); err == nil && !yield(name, content) {
+				if content, err := readHead(root, name, maxSize); err == nil && !yield(name, content) {
 					return fs.SkipAll
 				}
 			}
@@ -83,4 +88,62 @@ func (f Folders) Restore(label string) error {
 		return err
 	}
 	return move(filepath.Join(archive, "saved-memory"), f.savedMemory())
+}
+
+// File puts a file in the locker, which it makes if need be.
+func (f Folders) File(name string, content []byte) error {
+	_, err := os.Lstat(f.Locker)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = f.makeLocker()
+	}
+	if err == nil {
+		_, err = Write(f.Locker, name, content)
+	}
+	if err != nil {
+		return fmt.Errorf("write %s in the locker of %s: %w", name, f.seat, err)
+	}
+	return nil
+}
+
+// LockerFile is a regular file in a locker.
+type LockerFile struct {
+	Name string
+	// Stamp changes when its content does.
+	Stamp string
+	root  *os.Root
+}
+
+// WalkLocker visits each regular file that can be found in the locker. It follows no
+// link and enters no repository's own folder.
+func (f Folders) WalkLocker(visit func(LockerFile)) {
+	root, err := os.OpenRoot(f.Locker)
+	if err != nil {
+		return
+	}
+	defer root.Close()
+	_ = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error { // A folder that its seat has locked hides only itself.
+		if err != nil || entry.IsDir() && entry.Name() == ".git" {
+			return fs.SkipDir
+		}
+		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() {
+			visit(LockerFile{name, fmt.Sprint(info.Size(), info.ModTime().UnixNano()), root})
+		}
+		return nil
+	})
+}
+
+// Head returns the start of the file, during its visit.
+func (l LockerFile) Head(limit int64) ([]byte, error) { return readHead(l.root, l.Name, limit) }
+
+// readHead reads the start of a file without waiting on one that has become a pipe.
+func readHead(root *os.Root, name string, limit int64) ([]byte, error) {
+	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return nil, errors.Join(err, fmt.Errorf("%s is not a regular file", name))
+	}
+	return io.ReadAll(io.LimitReader(file, limit))
 }

@@ -3,12 +3,10 @@ package desk
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
-	"syscall"
 	"time"
 )
 
@@ -100,7 +98,7 @@ func stamps(fsys fs.FS) (map[string]stamp, error) {
 }
 
 func copyFile(from *os.Root, to, name string, s stamp) error {
-	content, err := readRegular(from, name)
+	content, err := readHead(from, name, MaxMemory)
 	if err != nil {
 		return err
 	}
@@ -108,17 +106,4 @@ func copyFile(from *os.Root, to, name string, s stamp) error {
 		return err
 	}
 	return os.Chtimes(filepath.Join(to, name), time.Time{}, time.Unix(0, s.modified))
-}
-
-// readRegular reads a file without waiting on one that has become a pipe.
-func readRegular(root *os.Root, name string) ([]byte, error) {
-	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
-		return nil, errors.Join(err, fmt.Errorf("%s is not a regular file", name))
-	}
-	return io.ReadAll(io.LimitReader(file, MaxMemory))
 }

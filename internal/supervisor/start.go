@@ -90,6 +90,7 @@ func (s *supervisor) order(binary hosts.Binary, charter string) (*hostpb.Start, 
 	if can.GetResume() {
 		order.Session = s.Session
 	}
+	s.reader.Model, s.reader.Blank = can.GetModel(), order.GetSession() == ""
 	if can.GetMcp() {
 		corpus, err := project.Binary("corpus")
 		if err != nil {

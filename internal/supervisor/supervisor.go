@@ -48,6 +48,7 @@ type supervisor struct {
 	children chan os.Signal
 	term     <-chan struct{}
 
+	reader   reconciler.Reader
 	lastTurn atomic.Int64
 	// spendCap is the cap in dollars that the agent program was started with, if any.
 	spendCap float64

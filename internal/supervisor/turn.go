@@ -16,7 +16,7 @@ const preconditionTimeout = time.Minute
 
 // takeTurn runs one turn to its end. An error ends the run, and the turn with it.
 func (s *supervisor) takeTurn(ctx context.Context, turn state.Message) error {
-	prompt, begun, err := s.r.BeginTurn(ctx, turn)
+	prompt, begun, err := s.r.BeginTurn(ctx, turn, s.reader)
 	if err != nil {
 		return err
 	}
@@ -27,15 +27,19 @@ func (s *supervisor) takeTurn(ctx context.Context, turn state.Message) error {
 	}
 	s.lastTurn.Store(turn.ID)
 	s.journal.beginTurn(turn.ID)
-	s.journal.add(state.EventPrompt, state.Detail{Name: turn.Sender, Text: turn.Text})
+	s.journal.add(state.EventPrompt, state.Detail{Name: turn.Sender, Text: prompt.Text})
+	if prompt.Remark != nil {
+		s.journal.note(prompt.Remark.Error())
+	}
 
 	end, proceed := s.prepare(ctx, turn)
 	if proceed {
-		s.send(&hostpb.Order{Order: &hostpb.Order_Turn{Turn: &hostpb.Turn{Text: turn.Text, Sender: turn.Sender, Prompt: prompt, Allow: turn.Allow}}})
+		s.send(&hostpb.Order{Order: &hostpb.Order_Turn{Turn: &hostpb.Turn{Text: prompt.Text, Sender: turn.Sender, Prompt: prompt.Full, Allow: turn.Allow}}})
 		if end, err = s.watchTurn(ctx); err != nil || s.gone != nil {
 			return err
 		}
 	}
+	s.reader.Blank = s.reader.Blank && end.Outcome != state.OutcomeOK
 	s.saveMemory()
 	if err := s.journal.report(ctx, state.EventTurnEnd, end); err != nil {
 		return err

@@ -23,6 +23,9 @@ func All() []Tool {
 		Ask(),
 		Inbox(),
 		SquadRevise(), SquadHistory(), CampaignAnalyse(), CampaignReport(),
+		ObligationAdd(), ObligationList(), ObligationShow(), ObligationAmend(), ObligationClose(), ObligationCheck(),
+		FindingAdd(), FindingList(), Search(), PinAdd(), PinList(), PinRemove(),
+		Retire(), AskToRetire(), Brief(), HandoffList(), HandoffShow(),
 		ProposeSeat(), PracticeAdd(), PracticeList(),
 	}, workVerbs()...)
 }

@@ -97,13 +97,15 @@ CREATE TABLE departures (
 	empty_chair BOOLEAN NOT NULL
 );
 
--- The last turn that carried a holder's briefing, and when one that did succeeded.
+-- The last turn that carried a holder's briefing, and when it was seen to have arrived.
 CREATE TABLE briefings (
 	holder  BIGINT PRIMARY KEY,
 	turn    BIGINT NOT NULL,
 	arrived BIGINT NOT NULL DEFAULT 0
 );
+CREATE INDEX briefings_awaited ON briefings (turn) WHERE arrived = 0;
 
+CREATE INDEX messages_briefing ON messages (seat, sent) WHERE cause = 'briefing';
 CREATE INDEX holders_by_seat ON holders (seat, id);
 CREATE INDEX runs_by_holder ON runs (holder);
 CREATE INDEX messages_first ON messages (seat, id) WHERE status = 'queued' AND cause IN ('briefing', 'retire');

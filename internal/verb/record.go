@@ -1,0 +1,68 @@
+package verb
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"unicode/utf8"
+
+	"corpus/spec"
+)
+
+// cleanText returns a text for the record without a byte order mark, carriage returns
+// or the space around it, or says why it cannot be recorded.
+func cleanText(name, text string, limit int) (string, error) {
+	text = strings.TrimSpace(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n"))
+	switch {
+	case text == "":
+		return "", fmt.Errorf("%s is needed, and cannot be blank", name)
+	case len(text) > limit:
+		return "", fmt.Errorf("%s is over the limit of %d bytes: put the detail in a file in a locker and give its path", name, limit)
+	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
+		return "", fmt.Errorf("%s is not UTF-8 text: put it in a file in a locker and give its path", name)
+	}
+	return text, nil
+}
+
+// onlyID returns the one id that a prefix stands for, given how to find those that begin with it.
+func onlyID(noun, prefix string, find func(prefix string) []string) (string, error) {
+	switch ids := find(prefix); {
+	case prefix == "" || len(ids) == 0:
+		return "", fmt.Errorf("there is no %s %q: list them, or search, to find its id", noun, prefix)
+	case len(ids) > 1:
+		return "", fmt.Errorf("%q is the start of more than one id, such as %s: give more of it", prefix, strings.Join(ids, ", "))
+	default:
+		return ids[0], nil
+	}
+}
+
+// ownSeat returns the seat that a verb concerns: the one that is named, or the caller's.
+func ownSeat(c Caller, named string) (string, error) {
+	switch {
+	case named != "":
+		return named, nil
+	case c.Name == spec.Operator:
+		return "", errors.New("name the seat")
+	}
+	return c.Name, nil
+}
+
+// NoLimit is the limit of a list that is to have everything.
+const NoLimit = math.MaxInt32 - 1
+
+// pageSize returns how many rows a list has. The default spares a model's context.
+func pageSize(limit int) int {
+	if limit <= 0 {
+		return 50
+	}
+	return min(limit, NoLimit)
+}
+
+// page cuts rows, of which one more than size were asked for, and reports whether it left any out.
+func page[T any](rows []T, size int) ([]T, bool) {
+	if rows == nil {
+		return []T{}, false
+	}
+	return rows[:min(len(rows), size)], len(rows) > size
+}
