@@ -37,7 +37,7 @@ func TestTheRecordOverMCP(t *testing.T) {
 	call(seat, "pin_add", fields{"text": "two\nlines"}, false, "one line")
 	call(seat, "pin_list", nil, true, pin)
 	call(seat, "brief", nil, true, "Shut the gate")
-	call(seat, "pin_remove", fields{"id": pin, "why": ""}, false, "reason is needed")
+	call(seat, "pin_remove", fields{"id": pin, "why": ""}, false, "reason is empty")
 	call(seat, "pin_remove", fields{"id": pin, "why": "No gate"}, true, "No gate")
 	call(seat, "ask_to_retire", fields{"seat": "helper"}, false, "unknown tool")
 	handoff := call(seat, "retire", fields{"baton": "Mind the fox", "roll": "A quiet day", "emptyChair": true}, true, "dependency-gone")

@@ -14,7 +14,7 @@ import (
 // no name all of them. Reading and writing under one lock keeps an older book from
 // replacing a newer.
 func (r *Reconciler) RenderBooks(ctx context.Context, seats ...string) error {
-	return r.locked(ctx, "render", func() error {
+	return r.Locked(ctx, "render", func() error {
 		return r.Store.View(ctx, func(tx *state.Tx) (err error) {
 			if len(seats) == 0 {
 				seats = tx.OrderBooks()

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"slices"
 	"time"
 )
 
@@ -180,7 +181,13 @@ const (
 
 // CarrierIDs returns the id that equals prefix, or else a few that begin with it,
 // among all that can be a carrier or a dependency.
-func (tx *Tx) CarrierIDs(prefix string) []string { return tx.ObligationIDs(prefix) }
+func (tx *Tx) CarrierIDs(prefix string) []string {
+	ids := append(tx.ObligationIDs(prefix), tx.RequestIDs(prefix)...)
+	if slices.Contains(ids, prefix) {
+		return []string{prefix}
+	}
+	return ids
+}
 
 // Progress follows a carrier or a dependency through any moves, and returns where it
 // ends and how far that has got.
@@ -189,12 +196,16 @@ func (tx *Tx) Progress(id string) (end string, progress Progress) {
 	for ; o.Status == ObligationMoved; o, _ = tx.Obligation(id) { // A move is only ever to what is open, so moves form no ring.
 		id = o.Carrier
 	}
-	switch o.Status {
-	case ObligationOpen:
+	var request Request
+	if o.ID == "" {
+		request, _ = tx.Request(id)
+	}
+	switch {
+	case o.Open(), request.Status == RequestOpen:
 		return id, Underway
-	case ObligationDone:
+	case o.Status == ObligationDone, request.Status == RequestLanded:
 		return id, Complete
-	case ObligationCancelled:
+	case o.Status == ObligationCancelled, request.Status == RequestWithdrawn:
 		return id, Abandoned
 	default:
 		return id, Missing

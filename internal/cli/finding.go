@@ -25,7 +25,7 @@ func (a *app) findingAdd() *cobra.Command {
 				return err
 			}
 			return perform(cmd.Context(), a, verb.FindingAdd(), in, func(f state.Finding) {
-				a.printCreated(f.ID, "Recorded %s. If it proves wrong: `corpus finding add TEXT --corrects %[1]s`.", f.ID)
+				a.printMade(f.ID, "Recorded %s. If it proves wrong: `corpus finding add TEXT --corrects %[1]s`.")
 			})
 		},
 	})

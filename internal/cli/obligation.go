@@ -39,14 +39,14 @@ func (a *app) obligationAdd() *cobra.Command {
 				return err
 			}
 			return perform(cmd.Context(), a, verb.ObligationAdd(), in, func(o verb.ObligationOutput) {
-				a.printCreated(o.ID, "%s owes %s, and learns of it in its next turn. Start one with `corpus send %[1]s TEXT`.", o.Seat, o.ID)
+				a.printMade(o.ID, "Added %s. That starts no turn: `corpus send "+o.Seat+" TEXT` does.")
 				a.noteObligation(o)
 			})
 		},
 	})
 	cmd.Flags().StringVar(&in.DoneWhen, "done-when", "", "the outcome that shows it is done, as `TEXT`")
 	routeFlags(cmd, &in.Due, &in.Carrier, &in.Needs)
-	_ = cmd.MarkFlagRequired("done-when") // The flag exists.
+	required(cmd, "done-when")
 	return cmd
 }
 
@@ -108,7 +108,7 @@ func (a *app) obligationClose() *cobra.Command {
 	cmd.Flags().BoolVar(&in.Propose, "propose", false, "only propose the cancellation to the operator")
 	cmd.MarkFlagsOneRequired("done", "cancelled", "moved-to")
 	cmd.MarkFlagsMutuallyExclusive("done", "cancelled", "moved-to")
-	_ = cmd.MarkFlagRequired("evidence") // The flag exists.
+	required(cmd, "evidence")
 	return cmd
 }
 

@@ -21,7 +21,7 @@ func (a *app) pinAdd() *cobra.Command {
 				return err
 			}
 			return perform(cmd.Context(), a, verb.PinAdd(), verb.PinAddInput{Seat: args[0], Text: text}, func(pin state.Pin) {
-				a.printCreated(pin.ID, "Every later holder of %s is told, until `corpus pin remove %s --why TEXT`.", pin.Seat, pin.ID)
+				a.printMade(pin.ID, "Every later holder is told, until `corpus pin remove %s --why TEXT`.")
 			})
 		},
 	})
@@ -63,6 +63,6 @@ func (a *app) pinRemove() *cobra.Command {
 		},
 	})
 	cmd.Flags().StringVar(&why, "why", "", "why later holders no longer need it, as `TEXT`")
-	_ = cmd.MarkFlagRequired("why") // The flag exists.
+	required(cmd, "why")
 	return cmd
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corpus/internal/door"
 	"corpus/internal/term"
 	"corpus/internal/verb"
 	"corpus/reconciler"
@@ -26,7 +25,7 @@ func (a *app) retire() *cobra.Command {
 			"With no --baton, the operator asks the holder to write one and retire.",
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeSeat,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			switch inside := os.Getenv(door.Variable) != ""; {
+			switch inside := insideRun(); {
 			case !inside && len(args) == 0:
 				return usagef("name the seat")
 			case baton == "" && (inside || roll != "" || cmd.Flags().Changed("baton")):
@@ -72,7 +71,7 @@ func (a *app) askToRetire(ctx context.Context, in verb.AskToRetireInput) error {
 }
 
 func (a *app) printRetired(r reconciler.Retired) {
-	a.printCreated(r.ID, "The baton is stored as %s. `corpus handoff list %s` shows when a successor has it.", r.ID, r.Seat)
+	a.printMade(r.ID, "The baton is stored as %s. `corpus handoff list` shows when a successor has it.")
 	for _, notice := range r.Notices {
 		a.notef(term.Warn, "Notice: %s.", notice)
 	}

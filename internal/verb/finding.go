@@ -14,7 +14,7 @@ import (
 const (
 	maxFinding  = 16 << 10
 	maxSubjects = 32
-	maxSubject  = 500
+	maxSubject  = 1 << 10
 )
 
 // FindingAddInput is a new finding.
@@ -71,7 +71,7 @@ func subjectOf(tx *state.Tx, named string) (string, error) {
 	if made, _ := regexp.MatchString(`^[a-z]+-[0-9a-f]+$`, named); !made { // The pattern is valid.
 		return named, err
 	}
-	ids := slices.Concat(tx.CarrierIDs(named), tx.FindingIDs(named), tx.HandoffIDs(named))
+	ids := slices.Concat(tx.CarrierIDs(named), tx.FindingIDs(named), tx.HandoffIDs(named), tx.JobIDs(named), tx.AimIDs(named))
 	if _, isSeat := tx.Seat(named); isSeat || len(ids) == 0 {
 		return named, nil
 	}

@@ -2,7 +2,6 @@ package verb
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -39,11 +38,11 @@ func addPin(ctx context.Context, r *reconciler.Reconciler, c Caller, in PinAddIn
 	if pin.Seat, err = heldSeat(c, in.Seat); err != nil {
 		return pin, err
 	}
-	if pin.Text, err = cleanText("the line", in.Text, handoff.MaxPin); err != nil {
+	if pin.Text, err = cleanText("the line", in.Text, reconciler.MaxMessageSize); err != nil {
 		return pin, err
 	}
-	if strings.ContainsAny(pin.Text, "\r\n") {
-		return pin, errors.New("a pin is one line: pin each on its own")
+	if strings.ContainsAny(pin.Text, "\r\n") || len(pin.Text) > handoff.MaxPin {
+		return pin, fmt.Errorf("a pin is one line of at most %d bytes: pin each on its own, or pin the path of a file", handoff.MaxPin)
 	}
 	err = r.Store.Update(ctx, func(tx *state.Tx) error {
 		pins := tx.Pins(pin.Seat)

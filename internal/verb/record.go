@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"strings"
-	"unicode/utf8"
 
 	"corpus/spec"
 )
@@ -14,15 +13,7 @@ import (
 // or the space around it, or says why it cannot be recorded.
 func cleanText(name, text string, limit int) (string, error) {
 	text = strings.TrimSpace(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n"))
-	switch {
-	case text == "":
-		return "", fmt.Errorf("%s is needed, and cannot be blank", name)
-	case len(text) > limit:
-		return "", fmt.Errorf("%s is over the limit of %d bytes: put the detail in a file in a locker and give its path", name, limit)
-	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
-		return "", fmt.Errorf("%s is not UTF-8 text: put it in a file in a locker and give its path", name)
-	}
-	return text, nil
+	return text, spec.CheckText(name, text, limit)
 }
 
 // onlyID returns the one id that a prefix stands for, given how to find those that begin with it.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"corpus/internal/git"
+	"corpus/internal/orderbook"
 	"corpus/reconciler"
 	"corpus/spec"
 	"corpus/state"
@@ -245,6 +246,7 @@ func (b bench) receipt(ctx context.Context, l state.Landing) error {
 		state.Landings.Put(tx, job.ID, l.N, l)
 		job.Phase, job.Note, job.Ended = state.JobLanded, "", b.Now()
 		tx.CloseRequest(job.Request, state.RequestLanded)
+		orderbook.Completed(tx, job.Request, job.Ended)
 		if l.Note != "" {
 			reconciler.Notify(tx, "", reconciler.Clip(fmt.Sprintf("Request %s has landed. %s", job.Request, l.Note)), b.Now())
 		}

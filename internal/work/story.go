@@ -39,10 +39,10 @@ type RequestStory struct {
 // JobStory is one job's part of a [RequestStory].
 type JobStory struct {
 	state.Job
-	Attempts   []Launch          `json:"attempts"`
-	Candidates []state.Sealed `json:"candidates"`
-	Reviews    []state.Review    `json:"reviews"`
-	Landings   []state.Landing   `json:"landings"`
+	Attempts   []Launch        `json:"attempts"`
+	Candidates []state.Sealed  `json:"candidates"`
+	Reviews    []state.Review  `json:"reviews"`
+	Landings   []state.Landing `json:"landings"`
 }
 
 // Launch is an attempt with the witness of its start: the run that took the turn.
