@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -32,7 +33,9 @@ const (
 type sight struct {
 	state.Cursor
 	changed map[string]time.Time // When each file last changed.
+	moved   map[string]time.Time // When each branch last may have.
 	folders []string             // Where a change would show.
+	root    string
 }
 
 // Wake queues a turn for each seat whose watched paths or branches have changed. It
@@ -60,13 +63,14 @@ func (r *Reconciler) Wake(ctx context.Context) (folders []string, err error) {
 }
 
 func (r *Reconciler) look(ctx context.Context, wake spec.Wake, org spec.Org) (sight, error) {
-	s := sight{Cursor: state.Cursor{At: r.Now(), Files: map[string]string{}, Branches: map[string]string{}}, changed: map[string]time.Time{}}
+	s := sight{Cursor: state.Cursor{At: r.Now(), Files: map[string]string{}, Branches: map[string]string{}}, root: r.Project.Root}
+	s.changed, s.moved = map[string]time.Time{}, map[string]time.Time{}
 	for _, branch := range wake.Branches {
 		tip, err := git.Tip(ctx, r.Project, branch)
 		if err != nil {
 			return s, err
 		}
-		s.Branches[branch] = tip
+		s.Branches[branch], s.moved[branch] = tip, lastChange(r.Project.CommonDir, "refs/heads/"+branch, "reftable/tables.list", "packed-refs")
 		s.folders = append(s.folders, filepath.Join(r.Project.CommonDir, "reftable"))
 		for dir := path.Dir("refs/heads/" + branch); dir != "refs"; dir = path.Dir(dir) {
 			s.folders = append(s.folders, filepath.Join(r.Project.CommonDir, dir))
@@ -97,6 +101,26 @@ func (r *Reconciler) look(ctx context.Context, wake spec.Wake, org spec.Org) (si
 		return nil
 	})
 	return s, err
+}
+
+// lastChange returns when the first of the names that exists in dir last changed, or zero.
+func lastChange(dir string, names ...string) time.Time {
+	for _, name := range names {
+		if info, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+			return project.Changed(info)
+		}
+	}
+	return time.Time{}
+}
+
+// when returns the time of a file's change. For one that has gone, its folder tells.
+func (s sight) when(file string) time.Time {
+	at := s.changed[file]
+	for at.IsZero() && file != "." {
+		file = path.Dir(file)
+		at = lastChange(s.root, file)
+	}
+	return at
 }
 
 // matches reports whether a file, or a folder above it, matches the pattern.
@@ -148,7 +172,7 @@ func (s sight) wake(tx *state.Tx, roster spec.Roster, name string) error {
 func (s sight) movedBranches(old state.Cursor, a authors) (messages []state.Message) {
 	for _, branch := range spec.Names(s.Branches) {
 		tip := s.Branches[branch]
-		if parent, own := a.of(".git", time.Time{}); tip != old.Branches[branch] && tip != "" && !own {
+		if parent, own := a.of(".git", s.moved[branch]); tip != old.Branches[branch] && tip != "" && !own {
 			text := fmt.Sprintf("The branch %s has moved to %s. $CORPUS_TREE is a clean checkout of that commit.\n", branch, tip)
 			messages = append(messages, state.Message{Text: text, Revision: tip, Parent: parent})
 		}
@@ -165,7 +189,7 @@ func (s sight) changedFiles(old state.Cursor, a authors) []state.Message {
 		if old.Files[file] == s.Files[file] {
 			continue
 		}
-		if parent, own := a.of(file, s.changed[file]); !own {
+		if parent, own := a.of(file, s.when(file)); !own {
 			m.Parent, lines = max(m.Parent, parent), append(lines, fmt.Sprintf("%.300q\n", file))
 		}
 	}
