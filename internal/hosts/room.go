@@ -119,7 +119,7 @@ func (r *Room) UseHost(name string, host spec.Host, binary Binary) error {
 // read what the seat's reads name, and know which seat it is.
 func (r *Room) UseSeat(roster spec.Roster, name string) error {
 	folders := desk.Of(r.project, roster.Org, name)
-	if err := r.UseAccess(roster.Seats[name]); err != nil {
+	if err := r.UseAccess(roster, name); err != nil {
 		return err
 	}
 	r.Dir = folders.Desk
@@ -135,7 +135,8 @@ func (r *Room) UseSeat(roster spec.Roster, name string) error {
 
 // UseAccess confines the room as a seat is, and lets it write the user's build caches
 // and read what the seat's reads name.
-func (r *Room) UseAccess(seat spec.Seat) error {
+func (r *Room) UseAccess(roster spec.Roster, name string) error {
+	seat := roster.Seats[name]
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return err
@@ -149,6 +150,9 @@ func (r *Room) UseAccess(seat spec.Seat) error {
 		return err
 	}
 	for _, path := range r.Policy.Read {
+		if link := linkWithin(path, r.seatsWrite(roster)); link != "" {
+			return fmt.Errorf("cannot let the seat read %s, since a seat may have made the link %s: name the real path", path, link)
+		}
 		if spec.Overlap(confine.Resolve(path), confine.Resolve(config)) {
 			return fmt.Errorf("reads cannot include %s, which would show the operator's key: name a narrower path", path)
 		}
@@ -164,20 +168,20 @@ func (r *Room) UseCheckout(roster spec.Roster, name string) error {
 	if len(declared) == 0 {
 		return nil
 	}
-	taken := append(roster.Protected(), r.project.CommonDir)
+	taken := slices.Concat(roster.Protected(), r.sources(), []string{r.project.CommonDir})
 	for other, theirs := range roster.Seats {
 		if other != name {
 			taken = append(taken, theirs.Owns...)
 		}
 	}
-	root := confine.Resolve(r.project.Root)
+	untrusted := append(r.seatsWrite(roster), confine.Resolve(r.project.Root))
 	for _, folder := range declared {
 		dir := confine.Resolve(r.project.Resolve(folder))
-		if filepath.IsLocal(folder) && !strings.HasPrefix(folder, "~") && !spec.Within(dir, root) {
-			return fmt.Errorf("cannot let the seat write %s, which leads out of the project to %s: grant that path itself", folder, dir)
+		if link := linkWithin(r.project.Resolve(folder), untrusted); link != "" {
+			return fmt.Errorf("cannot let the seat write %s, which the link %s leads to %s: name that folder itself", folder, link, dir)
 		}
 		for _, path := range taken {
-			if spec.Overlap(dir, r.project.Resolve(path)) {
+			if spec.Overlap(dir, confine.Resolve(r.project.Resolve(path))) {
 				return fmt.Errorf("cannot let the seat write %s, which overlaps %s", folder, path)
 			}
 		}
