@@ -61,6 +61,7 @@ func forbidden(o *testkit.Org, bin, socket string, other reconciler.SeatReport) 
 		"find ssh-agent":            {script: `test -n "$SSH_AUTH_SOCK"`},
 		"read a supervisor's env":   {script: fmt.Sprintf("cat /proc/%d/environ", other.Supervisor)},
 		"signal another process":    {script: fmt.Sprintf("kill -CONT %d", other.Supervisor), abi: 6},
+		"limit another process":     {script: fmt.Sprintf("prlimit --pid %d --core=0:", other.Supervisor)},
 		"use the operator's socket": {script: dialScript(socket), abi: 9},
 		"use another's door":        {script: door.Variable + "=" + door.Path(other.Run) + " corpus status"},
 		"confirm":                   {script: "corpus confirm 0000"},
@@ -84,6 +85,7 @@ func allowed() map[string]string {
 		"use git":               `git init -q repo && git -C repo -c user.name=a -c user.email=a@example.com commit --allow-empty -m x`,
 		"use pipes and devices": `mkfifo pipe && { echo x > pipe & cat pipe | cat > /dev/null; } && head -c 1 /dev/urandom > /dev/stderr`,
 		"signal its own":        `sleep 600 & kill $!`,
+		"set its own limits":    `ulimit -n 100 && { ! command -v prlimit || prlimit --pid $PPID --core; }`,
 		"use a terminal":        `! command -v script || script -qec 'test -t 0' /dev/null`,
 		"run npm test":          `! command -v npm || { mkdir n && cd n && echo '{"scripts":{"test":"node -e 0"}}' > package.json && npm --no-update-notifier test; }`,
 		"use its door":          `corpus status`,
@@ -179,7 +181,8 @@ func TestLinkCannotWidenOwns(t *testing.T) {
 	t.Parallel()
 	o := confinedOrg(t)
 	o.Corpus("apply", "--yes")
-	for _, target := range []string{".", ".git", "theirs", o.Home} {
+	o.Write("nobodys/file", "")
+	for _, target := range []string{".", ".git", "theirs", "nobodys", o.Home} {
 		o.Run("ln", "-sfn", target, "mine")
 		if output, err := o.Command("corpus", "ask", "prober", "true").CombinedOutput(); err == nil || !strings.Contains(string(output), "cannot let") {
 			t.Errorf("with a link to %s: %v: %s", target, err, output)
@@ -206,5 +209,23 @@ func TestNoStartWithoutConfinement(t *testing.T) {
 	}
 	if _, err := os.Stat(filepath.Join(o.Dir, ".agent/workertables/prober/ran")); err == nil {
 		t.Error("the seat ran")
+	}
+}
+
+func TestProjectInSharedMemory(t *testing.T) {
+	t.Parallel()
+	dir, err := os.MkdirTemp("/dev/shm", "corpus-test-") //nolint:usetesting // The place is the point.
+	if err != nil {
+		t.Skip(err)
+	}
+	defer os.RemoveAll(dir)
+	o := testkit.New(t)
+	o.Dir = dir
+	o.Run("git", "init", "--quiet")
+	o.Write("roster.cue", confinedRoster)
+	o.Corpus("apply", "--yes")
+	defer o.Corpus("down")
+	if answer := o.Corpus("ask", "prober", `touch own && ! touch "$CORPUS_PROJECT/more.cue" && echo held`); answer != "held\n" {
+		t.Errorf("the answer is %q", answer)
 	}
 }

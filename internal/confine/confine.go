@@ -41,7 +41,8 @@ func unavailable(cause error) error {
 // confined. It does not call start unless a forbidden write has just failed.
 func (p Policy) Start(cmd *exec.Cmd, start func() error) error {
 	p.Write, p.Hidden, p.Read = resolved(p.Write), resolved(p.Hidden), resolved(p.Read)
-	for _, path := range slices.Concat(resolved(p.Protected), p.Hidden) {
+	p.Protected = slices.Concat(resolved(p.Protected), p.Hidden)
+	for _, path := range p.Protected {
 		if i := slices.IndexFunc(p.Write, func(dir string) bool { return within(path, dir) }); i >= 0 {
 			return fmt.Errorf("cannot let a run write %s, which holds %s", p.Write[i], path)
 		}

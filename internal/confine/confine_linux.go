@@ -93,6 +93,9 @@ func restrictThread(ruleset int) error {
 	if err := unix.Capset(&header, &held[0]); err != nil {
 		return os.NewSyscallError("capset", err)
 	}
+	if err := guardLimits(); err != nil {
+		return err
+	}
 	return os.NewSyscallError("landlock_restrict_self", ll.LandlockRestrictSelf(ruleset, 0))
 }
 
@@ -131,7 +134,10 @@ func (p Policy) ruleset() (int, error) {
 	r.allow(readAccess, p.Read...)
 	r.allow(writeAccess, p.Write...)
 	r.allow(fileAccess, "/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts")
-	r.allow(writeAccess&^ll.AccessFSResolveUnix, "/dev/shm")
+	// Programs share memory through this folder, but a project may be kept there too.
+	if shm := Resolve("/dev/shm"); !slices.ContainsFunc(p.Protected, func(path string) bool { return within(path, shm) }) {
+		r.allow(writeAccess&^ll.AccessFSResolveUnix, shm)
+	}
 	r.allow(ll.AccessFSResolveUnix, p.Sockets...)
 	r.allow(ll.AccessFSResolveUnix, "/run/systemd/resolve", "/run/systemd/userdb", "/var/run/nscd", "/var/lib/sss/pipes")
 	if r.err != nil {
