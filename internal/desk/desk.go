@@ -132,7 +132,7 @@ func Write(dir, name string, content []byte) (bool, error) {
 	defer root.Close()
 	info, err := root.Lstat(name)
 	if err == nil && info.Mode().IsRegular() && info.Size() == int64(len(content)) {
-		if have, err := readHead(root, name, info.Size()); err == nil && bytes.Equal(have, content) {
+		if have, err := readHead(unblocking{root}, name, info.Size()); err == nil && bytes.Equal(have, content) {
 			return false, nil
 		}
 	}

@@ -3,13 +3,11 @@ package desk
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
 
 	"corpus/internal/project"
@@ -30,7 +28,7 @@ func (f Folders) LastRecord() (last time.Time, err error) {
 	}
 	defer root.Close()
 	seen := 0
-	err = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+	err = fs.WalkDir(unblocking{root}, ".", func(name string, entry fs.DirEntry, err error) error {
 		if seen++; err != nil || seen > maxLocker {
 			return errors.Join(errors.New("its locker cannot be read whole"), err)
 		}
@@ -54,12 +52,12 @@ func Files(dir, subfolder string, maxSize int64) iter.Seq2[string, []byte] {
 			return
 		}
 		defer root.Close()
-		_ = fs.WalkDir(root.FS(), subfolder, func(name string, entry fs.DirEntry, err error) error {
+		_ = fs.WalkDir(unblocking{root}, subfolder, func(name string, entry fs.DirEntry, err error) error {
 			if err != nil || !entry.Type().IsRegular() {
 				return nil //nolint:nilerr // One unreadable file hides no other.
 			}
 			if info, err := entry.Info(); err == nil && info.Size() <= maxSize {
-				if content, err := readHead(root, name, maxSize); err == nil && !yield(name, content) {
+				if content, err := readHead(unblocking{root}, name, maxSize); err == nil && !yield(name, content) {
 					return fs.SkipAll
 				}
 			}
@@ -121,7 +119,7 @@ func (f Folders) WalkLocker(visit func(LockerFile)) {
 		return
 	}
 	defer root.Close()
-	_ = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error { // A folder that its seat has locked hides only itself.
+	_ = fs.WalkDir(unblocking{root}, ".", func(name string, entry fs.DirEntry, err error) error { // A folder that its seat has locked hides only itself.
 		if err != nil || entry.IsDir() && entry.Name() == ".git" {
 			return fs.SkipDir
 		}
@@ -133,17 +131,6 @@ func (f Folders) WalkLocker(visit func(LockerFile)) {
 }
 
 // Head returns the start of the file, during its visit.
-func (l LockerFile) Head(limit int64) ([]byte, error) { return readHead(l.root, l.Name, limit) }
-
-// readHead reads the start of a file without waiting on one that has become a pipe.
-func readHead(root *os.Root, name string, limit int64) ([]byte, error) {
-	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
-		return nil, errors.Join(err, fmt.Errorf("%s is not a regular file", name))
-	}
-	return io.ReadAll(io.LimitReader(file, limit))
+func (l LockerFile) Head(limit int64) ([]byte, error) {
+	return readHead(unblocking{l.root}, l.Name, limit)
 }

@@ -39,15 +39,16 @@ type stamp struct {
 
 // mirror makes the regular files below to equal those below the folder parent/name.
 func mirror(parent, name, to string) error {
-	from, err := openBelow(parent, name)
+	var want map[string]stamp
+	root, err := os.OpenRoot(parent)
+	from, _ := fs.Sub(unblocking{root}, name) // The name is a valid one.
+	if err == nil {
+		defer root.Close()
+		want, err = stamps(from)
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
-		return err
-	}
-	defer from.Close()
-	want, err := stamps(from.FS())
-	if err != nil {
 		return err
 	}
 	have, _ := stamps(os.DirFS(to)) // What cannot be read is copied again.
@@ -70,18 +71,12 @@ func mirror(parent, name, to string) error {
 	return err
 }
 
-func openBelow(parent, name string) (*os.Root, error) {
-	root, err := os.OpenRoot(parent)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	return root.OpenRoot(name)
-}
-
 func stamps(fsys fs.FS) (map[string]stamp, error) {
 	found, total := map[string]stamp{}, int64(0)
 	return found, fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && name == "." && !entry.IsDir() {
+			return errors.New("it is not a folder")
+		}
 		if err != nil || !entry.Type().IsRegular() {
 			return err
 		}
@@ -97,7 +92,7 @@ func stamps(fsys fs.FS) (map[string]stamp, error) {
 	})
 }
 
-func copyFile(from *os.Root, to, name string, s stamp) error {
+func copyFile(from fs.FS, to, name string, s stamp) error {
 	content, err := readHead(from, name, MaxMemory)
 	if err != nil {
 		return err
