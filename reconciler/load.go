@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"time"
 
 	"corpus/internal/hosts"
 	"corpus/internal/project"
@@ -21,7 +22,10 @@ const (
 
 // Load reads a project's declarations. See [spec.Load] for who must not call it.
 func Load(ctx context.Context, p project.Project) spec.Result {
-	return spec.Load(os.DirFS(p.Checkout), hosts.Catalog{Project: p}.Plugins(ctx))
+	began := time.Now()
+	result := spec.Load(os.DirFS(p.Checkout), hosts.Catalog{Project: p}.Plugins(ctx))
+	result.Roster.Loaded = began
+	return result
 }
 
 // Rewrite works out an edit of a project's declarations. Who must not call [Load] must not call it.
@@ -31,7 +35,9 @@ func Rewrite(ctx context.Context, p project.Project, edit spec.Edit) spec.Rewrit
 
 // LoadApart is [Load] in a child process, for a caller that must outlive any roster.
 func LoadApart(ctx context.Context, p project.Project) spec.Result {
+	began := time.Now()
 	result, err := apart[spec.Result](ctx, p, LoadCommand, nil)
+	result.Roster.Loaded = began
 	if err != nil {
 		return spec.Result{Diagnostics: spec.Diagnostics{{Message: err.Error()}}}
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/google/renameio/v2"
 
@@ -158,14 +159,18 @@ func (r *Reconciler) writeSources(ctx context.Context, edit sourceEdit) error {
 			return err
 		}
 	}
-	return nil
+	return r.Store.Write(ctx, func(tx *state.Tx) { state.Edited.Set(tx, time.Now()) })
 }
 
-// current returns the declarations to apply. If a crash left an edit of them unwritten,
-// what the caller loaded would undo it, so this writes the edit and loads them again.
+// current returns the declarations to apply. If another apply has edited them since the
+// caller loaded them, or a crash left that edit unwritten, what the caller has would
+// undo it. So this writes the edit and loads them again.
 func (r *Reconciler) current(ctx context.Context, want spec.Roster) (spec.Roster, error) {
-	intents, err := state.Read(ctx, r.Store, (*state.Tx).Intents)
-	if err != nil || !slices.ContainsFunc(intents, func(i state.Intent) bool { return i.Kind == editSources }) {
+	stale, err := state.Read(ctx, r.Store, func(tx *state.Tx) bool {
+		return !want.Loaded.IsZero() && state.Edited.Get(tx).After(want.Loaded) ||
+			slices.ContainsFunc(tx.Intents(), func(i state.Intent) bool { return i.Kind == editSources })
+	})
+	if err != nil || !stale {
 		return want, err
 	}
 	if err := r.settleIntents(ctx); err != nil {

@@ -11,6 +11,9 @@ import (
 
 // Roster is a whole organisation, with every default applied.
 type Roster struct {
+	// Loaded is when the reading of its files began, if that is known.
+	Loaded time.Time `json:"-"`
+
 	Org   Org             `json:"org"`
 	Hosts map[string]Host `json:"hosts,omitempty"`
 	Seats map[string]Seat `json:"seats,omitempty"`

@@ -10,6 +10,9 @@ import (
 // Swept is when the sweep last ran, or when the organisation began.
 const Swept Setting[time.Time] = "swept"
 
+// Edited is when corpus last wrote to the declarations, by the machine's own clock.
+const Edited Setting[time.Time] = "edited"
+
 // Candidate is where a seat stands with the sweep.
 type Candidate struct {
 	Seat string
