@@ -179,12 +179,17 @@ func (r *Reconciler) detach(ctx context.Context, command, id string) (proc.ID, e
 	return proc.Detach(cmd, r.Project.State("supervisors.log"))
 }
 
-// Untended runs f while this process launches no supervisor, and gives it those
-// that are alive on this machine, along with the processes that take jobs' steps.
-func (r *Reconciler) Untended(ctx context.Context, f func(supervisors []proc.ID) error) error {
+// Untended runs f while this process launches no supervisor.
+func (r *Reconciler) Untended(f func() error) error {
 	r.tending.Lock()
 	defer r.tending.Unlock()
-	supervisors, err := state.Read(ctx, r.Store, func(tx *state.Tx) []proc.ID {
+	return f()
+}
+
+// Supervisors returns those that may be alive on this machine, along with the processes
+// that take jobs' steps.
+func (r *Reconciler) Supervisors(ctx context.Context) ([]proc.ID, error) {
+	return state.Read(ctx, r.Store, func(tx *state.Tx) []proc.ID {
 		supervisors := tx.SupervisorsSince(r.Machine, r.Now().Add(-stopPatience))
 		for _, run := range tx.LiveRuns() {
 			supervisors = append(supervisors, run.Process)
@@ -194,8 +199,4 @@ func (r *Reconciler) Untended(ctx context.Context, f func(supervisors []proc.ID)
 		}
 		return supervisors
 	})
-	if err != nil {
-		return err
-	}
-	return f(supervisors)
 }

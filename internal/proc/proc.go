@@ -90,8 +90,9 @@ type Tree struct {
 	Mark Mark
 	// Below selects the descendants of this process.
 	Below int
-	// Spare are left alone, with their descendants.
-	Spare []ID
+	// Spare, if set, returns those to leave alone, with their descendants. It is asked
+	// after each look at the process table, so that it knows of all that were seen.
+	Spare func() ([]ID, error)
 }
 
 // killPatience is how long Kill waits for processes that SIGKILL does not end at once.
@@ -121,6 +122,12 @@ func (t Tree) Members() ([]ID, error) {
 	if err != nil {
 		return nil, fmt.Errorf("list processes: %w", err)
 	}
+	var spare []ID
+	if t.Spare != nil {
+		if spare, err = t.Spare(); err != nil {
+			return nil, err
+		}
+	}
 	children := map[int][]info{}
 	var queue []info
 	for _, p := range table {
@@ -133,7 +140,7 @@ func (t Tree) Members() ([]ID, error) {
 	seen := map[int]bool{os.Getpid(): true}
 	for i := 0; i < len(queue); i++ {
 		p := queue[i]
-		if seen[p.PID] || p.zombie || slices.Contains(t.Spare, p.ID) {
+		if seen[p.PID] || p.zombie || slices.Contains(spare, p.ID) {
 			continue
 		}
 		seen[p.PID] = true

@@ -176,9 +176,8 @@ func (s *supervisor) clear(ctx context.Context) error {
 		return nil
 	}
 	// The supervisors that this one has launched are below it too.
-	err := s.r.Untended(ctx, func(supervisors []proc.ID) error {
-		return proc.Tree{Mark: hosts.Mark(s.Run.ID), Below: os.Getpid(), Spare: supervisors}.Kill()
-	})
+	supervisors := func() ([]proc.ID, error) { return s.r.Supervisors(ctx) }
+	err := s.r.Untended(proc.Tree{Mark: hosts.Mark(s.Run.ID), Below: os.Getpid(), Spare: supervisors}.Kill)
 	proc.ReapAdopted(0)
 	s.room.Remove()
 	s.saveMemory()
