@@ -14,6 +14,7 @@ import (
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 
 	"corpus/internal/door"
+	"corpus/internal/hosts"
 	"corpus/internal/testkit"
 	"corpus/reconciler"
 )
@@ -227,5 +228,20 @@ func TestProjectInSharedMemory(t *testing.T) {
 	defer o.Corpus("down")
 	if answer := o.Corpus("ask", "prober", `touch own && ! touch "$CORPUS_PROJECT/more.cue" && echo held`); answer != "held\n" {
 		t.Errorf("the answer is %q", answer)
+	}
+}
+
+func TestMarkAloneOpensNoDoor(t *testing.T) {
+	t.Parallel()
+	if _, err := exec.LookPath("prlimit"); err != nil {
+		t.Skip("needs prlimit")
+	}
+	o := confinedOrg(t)
+	o.Corpus("apply", "--yes")
+	testkit.Eventually(func() bool { return o.Seat("other").Status == reconciler.Idle })
+	run := o.Seat("other").Run
+	stray := o.Command("prlimit", fmt.Sprintf("--locks=%d:", hosts.Mark(run)), "env", door.Variable+"="+door.Path(run), "corpus", "status")
+	if output, _ := stray.CombinedOutput(); !strings.Contains(string(output), "only to its own run") {
+		t.Errorf("a process outside the run got: %s", output)
 	}
 }

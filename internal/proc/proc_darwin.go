@@ -62,6 +62,9 @@ func MarkOf(pid int) Mark {
 	return Mark(mark)
 }
 
+// Adopts reports whether [Adopt] keeps every descendant below the caller.
+const Adopts = false
+
 // Adopt does nothing on macOS, which gives every orphan to launchd.
 func Adopt() error { return nil }
 

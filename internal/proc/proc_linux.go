@@ -71,6 +71,9 @@ func MarkOf(pid int) Mark {
 	return Mark(limit.Cur)
 }
 
+// Adopts reports whether [Adopt] keeps every descendant below the caller.
+const Adopts = true
+
 // Adopt makes the caller the parent of every orphan among its descendants. It
 // also stops other processes of the same user from reading the caller's memory.
 func Adopt() error {

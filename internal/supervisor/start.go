@@ -128,5 +128,5 @@ func (s *supervisor) owns(ctx context.Context, pid int) bool {
 			}
 		}
 	}
-	return true
+	return !proc.Adopts // Anyone can put on a mark, so it counts alone only where orphans lose their line.
 }
