@@ -32,9 +32,9 @@ type journal struct {
 	pending []state.Event
 	// due fires when the pending events should be flushed. It is nil when there are none.
 	due <-chan time.Time
+	// failing is told each time that the store does not take them.
+	failing func(error)
 }
-
-func newJournal(r *reconciler.Reconciler, run state.Run) *journal { return &journal{r: r, run: run} }
 
 // beginTurn attributes further events to a turn, or with 0 to none.
 func (j *journal) beginTurn(turn int64) { j.turn, j.output = turn, 0 }
@@ -87,6 +87,8 @@ func (j *journal) flush(ctx context.Context) error {
 		err := j.r.Report(ctx, j.pending)
 		if err == nil {
 			j.pending = nil
+		} else {
+			j.failing(err)
 		}
 		if err == nil || time.Now().After(deadline) {
 			return err

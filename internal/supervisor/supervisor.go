@@ -52,6 +52,9 @@ type supervisor struct {
 	lastTurn atomic.Int64
 	// spendCap is the cap in dollars that the agent program was started with, if any.
 	spendCap float64
+	// inTurn is set while the host has a turn, and interrupted says why it has been told to end that.
+	inTurn      bool
+	interrupted string
 	// gone is set once the agent has, and says how.
 	gone *state.Detail
 	// terminated is set once the supervisor itself has been told to end.
@@ -75,7 +78,7 @@ func Run(ctx context.Context, r *reconciler.Reconciler, id string) error {
 		return err
 	}
 	s.folders = desk.Of(r.Project, s.Roster.Org, s.Run.Seat)
-	s.journal = newJournal(r, s.Run)
+	s.journal = &journal{r: r, run: s.Run, failing: s.unmetered}
 
 	ending := s.live(ctx)
 	// If anything survives, the run stays open for a later pass to settle.

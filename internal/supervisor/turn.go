@@ -85,8 +85,9 @@ func (s *supervisor) prepare(ctx context.Context, turn state.Message) (end state
 // do not run while the machine sleeps.
 func (s *supervisor) watchTurn(ctx context.Context) (state.Detail, error) {
 	deadline := time.After(s.Seat().Timeout.Std())
-	interrupted := ""
-	for {
+	s.inTurn, s.interrupted = true, ""
+	defer func() { s.inTurn = false }()
+	for interrupted := ""; ; {
 		what := s.await(ctx, deadline)
 		var why string
 		switch {
@@ -94,7 +95,7 @@ func (s *supervisor) watchTurn(ctx context.Context) (state.Detail, error) {
 			return state.Detail{}, nil
 		case what.kind == state.EventTurnEnd:
 			if what.detail.Outcome == state.OutcomeInterrupted {
-				what.detail.Text = cmp.Or(interrupted, what.detail.Text)
+				what.detail.Text = cmp.Or(s.interrupted, what.detail.Text)
 			}
 			return what.detail, nil
 		case what.timeout && interrupted != "":
@@ -102,13 +103,26 @@ func (s *supervisor) watchTurn(ctx context.Context) (state.Detail, error) {
 		case what.timeout:
 			why = fmt.Sprintf("it reached its timeout of %s", s.Seat().Timeout)
 		default:
-			why = s.reasonToInterrupt(ctx)
+			why = cmp.Or(s.interrupted, s.reasonToInterrupt(ctx))
 		}
 		if why != "" && interrupted == "" {
 			interrupted, deadline = why, time.After(grace)
-			s.send(&hostpb.Order{Order: &hostpb.Order_Interrupt{Interrupt: &hostpb.Interrupt{}}})
+			s.interrupt(why)
 		}
 	}
+}
+
+// interrupt tells the host, once, to end its turn.
+func (s *supervisor) interrupt(why string) {
+	if s.inTurn && s.interrupted == "" {
+		s.interrupted = why
+		s.send(&hostpb.Order{Order: &hostpb.Order_Interrupt{Interrupt: &hostpb.Interrupt{}}})
+	}
+}
+
+// unmetered ends the turn while the store fails, as on a full disk: no limit could stop it.
+func (s *supervisor) unmetered(cause error) {
+	s.interrupt("its spend could not be recorded: " + cause.Error())
 }
 
 func (s *supervisor) reasonToInterrupt(ctx context.Context) string {
