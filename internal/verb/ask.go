@@ -39,7 +39,7 @@ func Ask() Verb[AskInput, AskOutput] {
 }
 
 func ask(ctx context.Context, r *reconciler.Reconciler, c Caller, in AskInput) (AskOutput, error) {
-	w := waiter{r: r, caller: c}
+	w := waiter{r: r, caller: c, asked: in.To}
 	err := r.Store.Update(ctx, func(tx *state.Tx) (err error) {
 		if in.To == spec.Operator {
 			return errors.New("the operator may be away: use send, and go on with what you can")
@@ -81,6 +81,7 @@ func ask(ctx context.Context, r *reconciler.Reconciler, c Caller, in AskInput) (
 type waiter struct {
 	r       *reconciler.Reconciler
 	caller  Caller
+	asked   string
 	message state.Message
 	seen    int64
 	answer  transcript.Result
@@ -124,6 +125,9 @@ func (w *waiter) judge(ctx context.Context, tx *state.Tx) (over bool, err error)
 		return true, errors.New("the seat was evicted, and the question has gone to the operator")
 	case m.Status == state.Queued:
 		f := w.r.Floor(tx)
+		if w.caller.Is == Seats && m.Seat != w.asked && f.WaitsFor(m.Seat, w.caller.Name) {
+			return true, fmt.Errorf("%s was evicted, and the question is queued for %s, which cannot answer until you finish your turn", w.asked, m.Seat)
+		}
 		if f.Down {
 			return true, errors.New("corpus has been stopped; the message stays queued")
 		}
