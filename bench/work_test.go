@@ -16,11 +16,12 @@ seats: builder: {role: "builder", options: command: ["sh", "-c", "echo more >> d
 seats: reviewer: {role: "reviewer", options: command: ["corpus", "verdict", "pass", "Good."]}
 `
 
-// plainGit makes and lands the same change by hand. Unlike corpus, it gives no reviewer a tree.
+// plainGit makes and lands the same change by hand. With an argument, a reviewer gets a tree too.
 const plainGit = `git worktree add -q -b job "$0/tree" main
 echo more >> "$0/tree/d0/f0.txt"
 git -C "$0/tree" add -A
 git -C "$0/tree" commit -qm More
+test -z "$1" || { git worktree add -q --detach "$0/$1" job; git worktree remove "$0/$1"; }
 git merge -q job
 git worktree remove "$0/tree"
 git branch -qd job`
@@ -42,14 +43,17 @@ func BenchmarkWork(b *testing.B) {
 	}
 	const rounds = 5
 	git := median(rounds, func() time.Duration { return run(b, o.Command("sh", "-ec", plainGit, elsewhere)) })
+	reviewed := median(rounds, func() time.Duration { return run(b, o.Command("sh", "-ec", plainGit, elsewhere, "review")) })
 	first := median(rounds, func() time.Duration {
 		o.Corpus("job", "clean")
 		return job()
 	})
 	later := median(rounds, job)
 	report(b, git, "git-ms")
+	report(b, reviewed, "git+review-ms")
 	report(b, first, "first-ms")
 	report(b, later, "later-ms")
 	report(b, first/git, "first/git")
+	report(b, first/reviewed, "first/git+review")
 	report(b, later/git, "later/git")
 }

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -55,8 +56,8 @@ func together(t *testing.T, o *testkit.Org, n int, args func(i int) []string) in
 	return int(succeeded.Load())
 }
 
-func landings(o *testkit.Org, request, revision string) int {
-	return strings.Count(o.Run("git", "log", revision), "Corpus-Request: "+request)
+func landings(o *testkit.Org, request string) int {
+	return strings.Count(o.Run("git", "log", "main"), "Corpus-Request: "+request)
 }
 
 func TestTwentyJobsLandWhileTheBranchMoves(t *testing.T) {
@@ -72,7 +73,7 @@ func TestTwentyJobsLandWhileTheBranchMoves(t *testing.T) {
 	var moves atomic.Int32
 	done := func(args ...string) {
 		t.Helper()
-		if n := together(t, o, jobs, func(i int) []string { return append(args[:len(args):len(args)], requests[i]) }); n != jobs {
+		if n := together(t, o, jobs, func(i int) []string { return append(slices.Clip(args), requests[i]) }); n != jobs {
 			t.Fatalf("%q succeeded for %d of %d", args, n, jobs)
 		}
 	}
@@ -89,8 +90,8 @@ func TestTwentyJobsLandWhileTheBranchMoves(t *testing.T) {
 	var finished atomic.Bool
 	mover.Go(func() {
 		for seen := 0; !finished.Load(); {
-			testkit.Eventually(func() bool { return finished.Load() || landings(o, "", "main") > seen })
-			seen = landings(o, "", "main")
+			testkit.Eventually(func() bool { return finished.Load() || landings(o, "") > seen })
+			seen = landings(o, "")
 			move()
 		}
 	})
@@ -117,8 +118,8 @@ func TestOneOfManyStartsGetsTheLease(t *testing.T) {
 	if n := strings.Count(o.Corpus("logs", "builder"), "You are the maker"); n != 1 {
 		t.Errorf("the maker had %d turns", n)
 	}
-	if n := together(t, o, 5, func(int) []string { return []string{"land", job} }); n != 5 || landings(o, "", "main") != 1 {
-		t.Errorf("%d of 5 saw it land, in %d commits", n, landings(o, "", "main"))
+	if n := together(t, o, 5, func(int) []string { return []string{"land", job} }); n != 5 || landings(o, "") != 1 {
+		t.Errorf("%d of 5 saw it land, in %d commits", n, landings(o, ""))
 	}
 }
 
@@ -164,7 +165,7 @@ func killLandings(t *testing.T, o *testkit.Org, check func(request, file string,
 		request := requestFile(o, file)
 		o.Corpus("job", "start", "--wait", request)
 		land := o.Command("corpus", "land", request)
-		land.Env = append(land.Env[:len(land.Env):len(land.Env)], "PATH="+bin+":"+os.Getenv("PATH"), "REAL_GIT="+git, "CALLS="+filepath.Join(bin, file),
+		land.Env = append(slices.Clip(land.Env), "PATH="+bin+":"+os.Getenv("PATH"), "REAL_GIT="+git, "CALLS="+filepath.Join(bin, file),
 			fmt.Sprint("KILL_AT=", n/2+1), "KILL_WHEN="+[]string{"before", "after"}[n%2])
 		if output, err := land.CombinedOutput(); err == nil && n > 8 {
 			t.Logf("killed at %d points", n)
@@ -183,7 +184,7 @@ func TestAKillAtEveryStepYieldsOneLanding(t *testing.T) {
 	o.Run("git", "add", "mine.txt")
 	o.Run("git", "commit", "--quiet", "--message=Mine")
 	killLandings(t, o, func(request, file string, n int) {
-		landed := landings(o, request, "main") == 1
+		landed := landings(o, request) == 1
 		o.Write("mine.txt", file)
 		o.Run("git", "commit", "--quiet", "--message=Later", "mine.txt")
 		o.Write("mine.txt", "uncommitted")
@@ -196,7 +197,7 @@ func TestAKillAtEveryStepYieldsOneLanding(t *testing.T) {
 		o.Corpus("land", request)
 		receipts := gjson.Get(o.Corpus("story", request, "--json"), `requests.0.jobs.0.landings.#(status=="landed")#`).Array()
 		status := o.Run("git", "status", "--short", "--untracked-files=no")
-		if commits := landings(o, request, "main"); commits != 1 || len(receipts) != 1 || o.Read(file) != "made\n" || status != " M mine.txt\n" {
+		if commits := landings(o, request); commits != 1 || len(receipts) != 1 || o.Read(file) != "made\n" || status != " M mine.txt\n" {
 			t.Fatalf("kill %d: %d commits, receipts %s, status %q", n, commits, receipts, status)
 		}
 	})

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"corpus/spec"
@@ -25,6 +26,21 @@ func planGoals(want spec.Roster, have Observed) []Action {
 		}
 	}
 	return actions
+}
+
+// nameJobs says which open jobs an eviction hands to the heir.
+func nameJobs(actions []Action, have Observed) {
+	for i, action := range actions {
+		var handed []string
+		for _, job := range have.Jobs {
+			if action.Heir != "" && slices.Contains([]string{job.Hands, job.Eyes, job.Coordinator}, action.Target) {
+				handed = append(handed, job.ID)
+			}
+		}
+		if len(handed) > 0 {
+			actions[i].Reason += fmt.Sprintf("\n%s takes over its part in the jobs %s; one in which it may not take a turn is parked", action.Heir, strings.Join(handed, ", "))
+		}
+	}
 }
 
 // declareGoal makes the records of a goal match its declaration, or the lack of one.

@@ -21,7 +21,9 @@ type Observed struct {
 	Books  budget.Books
 	Squads ObservedSquads
 	// Branch is the one that is checked out. It is read only while org.branch needs a default.
-	Branch        string
+	Branch string
+	// Jobs are the open ones.
+	Jobs          []state.Job
 	Owed          Owed
 	Candidates    []ObservedCandidate
 	SeatProposals map[string]state.SeatProposal
@@ -51,6 +53,7 @@ func Plan(want spec.Roster, have Observed) []Action {
 	addNeeds(actions, want, have.Roster)
 	actions = append(actions, suggest(want, have)...)
 	nameHandovers(actions, have)
+	nameJobs(actions, have)
 	return actions
 }
 

@@ -74,7 +74,7 @@ func (r *Reconciler) observe(ctx context.Context, tx *state.Tx, want spec.Roster
 	if have.Books = budget.Open(tx, have.Now, have.Roster, want); len(have.Roster.Demotions) > 0 {
 		have.Books = have.Books.WithPrevious(tx, have.Roster.Org.Location())
 	}
-	have.Owed = observeOwed(tx, want, have.Roster)
+	have.Owed, have.Jobs = observeOwed(tx, want, have.Roster), tx.Jobs(false)
 	have.Candidates, have.SeatProposals, have.Archives = r.observeCandidates(tx, have.Now), tx.SeatProposals(), map[string]string{}
 	for _, candidate := range have.Candidates {
 		have.Owed.readBook(tx, candidate.Seat)

@@ -32,6 +32,9 @@ type steps struct {
 
 // steps reads them. As many run at once as turns may, since checks are as heavy.
 func (r *Reconciler) steps(tx *state.Tx) (s steps) {
+	if !tx.HasJobs() {
+		return s
+	}
 	s.open, s.due = tx.OpenSteps(), tx.DueJobs(r.Now())
 	if look := tx.NextLook(); look.After(r.Now()) {
 		s.next = look

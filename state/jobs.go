@@ -99,6 +99,12 @@ func (tx *Tx) Jobs(endedToo bool) []Job {
 	return tx.jobs(openJobs + ` ORDER BY seq`)
 }
 
+// HasJobs reports whether any job or step is open.
+func (tx *Tx) HasJobs() bool {
+	_, found := first(tx, column[int], `SELECT 1 FROM jobs WHERE ended = 0 UNION ALL SELECT 1 FROM steps WHERE ended = 0 LIMIT 1`)
+	return found
+}
+
 // JobsFor returns a request's jobs, oldest first.
 func (tx *Tx) JobsFor(request string) []Job {
 	return tx.jobs(`WHERE request = $1 ORDER BY seq`, request)

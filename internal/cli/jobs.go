@@ -101,12 +101,13 @@ func (a *app) watchJob(ctx context.Context, id string) (work.JobReport, error) {
 func (a *app) do() *cobra.Command {
 	var terms verb.Terms
 	var land bool
+	var words func([]string) []string
 	cmd := a.withJSON(&cobra.Command{
-		Use: "do TEXT", Short: "Have a small change made and reviewed, and offer to land it",
+		Use: "do TEXT", Short: "Have a small change made and reviewed, and offer to land it", Args: cobra.MinimumNArgs(1),
 		Long: "Have a small change made and reviewed, and offer to land it. A TEXT of - is read from stdin.\n" +
 			"With no --scope, the job leases what it turns out to touch. The exit code is 0 only on a pass.",
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if terms.Text, err = a.text(args[:1]); err != nil {
+			if terms.Text, err = a.text(words(args)); err != nil {
 				return err
 			}
 			if land && insideRun() {
@@ -128,7 +129,7 @@ func (a *app) do() *cobra.Command {
 			return errors.Join(err, show(a, job, func() {}))
 		},
 	})
-	termFlags(cmd, &terms)
+	words = termFlags(cmd, &terms)
 	cmd.Flags().BoolVar(&land, "land", false, "land it without asking, if it passes")
 	return cmd
 }
@@ -143,8 +144,7 @@ func (a *app) seeThrough(ctx context.Context, id string, land bool) (work.JobRep
 	if err != nil {
 		return job, err
 	}
-	a.notef(term.Good, "%s passed it:", job.Eyes)
-	a.printQuoted(job.Findings)
+	a.notef(term.Good, "%s passed it:\n%s", job.Eyes, reconciler.Quote(job.Findings))
 	a.notef(term.Plain, "%s\nSee it with `git show %s`.", stat, reconciler.Short(job.Candidate))
 	if !land && a.interactive() {
 		if land, err = a.agree(ctx, "Land it?"); err != nil {
@@ -162,8 +162,6 @@ func (a *app) seeThrough(ctx context.Context, id string, land bool) (work.JobRep
 	a.notef(term.Plain, "%s", describeLanding(landing))
 	return a.watchJob(ctx, id)
 }
-
-func (a *app) printQuoted(text string) { a.notef(term.Faint, "%s", reconciler.Quote(text)) }
 
 func describeLanding(l state.Landing) string {
 	text := fmt.Sprintf("Landed on %s as %s.", l.Branch, reconciler.Short(l.Commit))
@@ -201,10 +199,15 @@ func (a *app) jobList() *cobra.Command {
 		for _, job := range list.Jobs {
 			style := map[state.Phase]term.Style{state.JobPassed: term.Good, state.JobParked: term.Bad, state.JobReturned: term.Warn}[job.Phase]
 			note, _, _ := strings.Cut(job.Note, "\n")
+			lease := job.Lease
+			if n := len(job.Scope); n == 1 {
+				lease += ": " + job.Scope[0]
+			} else if n > 1 {
+				lease += fmt.Sprintf(": %s and %d more", job.Scope[0], n-1)
+			}
 			rows = append(rows, []term.Cell{
 				{Style: term.Bold, Text: job.ID}, {Text: job.Request}, {Style: style, Text: string(job.Phase)}, {Text: job.Hands}, {Text: job.Eyes},
-				{Text: job.Lease + ": " + strings.Join(job.Scope[:min(len(job.Scope), 3)], ", ") + strings.Repeat(", ...", min(1, len(job.Scope)/4))},
-				{Text: job.Title}, {Style: term.Faint, Text: note},
+				{Text: lease}, {Text: job.Title}, {Style: term.Faint, Text: note},
 			})
 		}
 		if len(rows) == 0 {

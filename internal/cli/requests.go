@@ -151,20 +151,22 @@ func (s *scopeFlag) Set(path string) error {
 	return nil
 }
 
-// termFlags gives a command of one argument the flags that set a request's terms.
-func termFlags(cmd *cobra.Command, terms *verb.Terms) {
+// termFlags gives a command the flags that set a request's terms. It returns a
+// function that picks the command's own arguments, which cmd.Args checks, from the paths.
+func termFlags(cmd *cobra.Command, terms *verb.Terms) (own func(args []string) []string) {
 	flags := cmd.Flags()
 	scope := &scopeFlag{flags: flags, paths: &terms.Scope}
 	flags.StringVar(&terms.DoneWhen, "done-when", "", "what a reviewer can observe once it is done")
 	flags.Var(scope, "scope", "what may change, from the repository's root: files, folders, globs, FILE.go#Declaration or FILE.md#Heading")
 	flags.StringArrayVar(&terms.Checks, "check", nil, "a shell `COMMAND` that must pass, besides org.checks")
 	seatFlags(cmd, &terms.Hands, &terms.Eyes)
+	own = func(args []string) []string { return args[:cmp.Or(scope.before, len(args))] }
+	check := cmd.Args
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
-		if scope.before == 1 {
-			args, terms.Scope = args[:1], append(terms.Scope, args[1:]...)
-		}
-		return cobra.ExactArgs(1)(cmd, args)
+		terms.Scope = append(terms.Scope, args[len(own(args)):]...)
+		return check(cmd, own(args))
 	}
+	return own
 }
 
 func seatFlags(cmd *cobra.Command, hands, eyes *string) {
@@ -174,7 +176,7 @@ func seatFlags(cmd *cobra.Command, hands, eyes *string) {
 
 func (a *app) requestAdd() *cobra.Command {
 	var in verb.RequestInput
-	cmd := &cobra.Command{Use: "add TITLE --done-when TEXT --scope PATH...", Short: "Write the contract for one change"}
+	cmd := &cobra.Command{Use: "add TITLE --done-when TEXT --scope PATH...", Short: "Write the contract for one change", Args: cobra.ExactArgs(1)}
 	termFlags(cmd, &in.Terms)
 	cmd.Flags().StringVar(&in.Text, "text", "", "all else that the maker needs to know")
 	cmd.Flags().StringVar(&in.Part, "part", "", "the `PART` that it delivers")
@@ -188,7 +190,7 @@ func (a *app) requestAdd() *cobra.Command {
 
 func (a *app) requestRevise() *cobra.Command {
 	var in verb.ReviseInput
-	cmd := &cobra.Command{Use: "revise REQUEST", Short: "Replace some of a request's terms, as a new revision"}
+	cmd := &cobra.Command{Use: "revise REQUEST", Short: "Replace some of a request's terms, as a new revision", Args: cobra.ExactArgs(1)}
 	termFlags(cmd, &in.Terms)
 	cmd.Flags().StringVar(&in.Title, "title", "", "one line, which becomes the commit's subject")
 	cmd.Flags().StringVar(&in.Text, "text", "", "all else that the maker needs to know")

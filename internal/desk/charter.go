@@ -71,6 +71,7 @@ func (c Charters) Render(name string) string {
 	list(&b, "You may also talk to", seat.Links)
 	list(&b, "You are in the rooms", seat.Rooms)
 	b.WriteString("\nReach them with the `corpus` tools, or the `corpus` command: `send` leaves a message, `ask` waits for the answer. ")
+	b.WriteString("To have the project changed outside your own folders, use `do`, or `request_add` and `job_start`: a maker gets a tree of its own, and another seat reviews. ")
 	b.WriteString("Each message that you get begins with its sender. Only the operator can confirm a change to the organisation.\n")
 
 	b.WriteString(record)

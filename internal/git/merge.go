@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -97,6 +98,18 @@ func (r Repo) Attached(ctx context.Context, branch string) (checkouts []string, 
 		}
 	}
 	return checkouts, err
+}
+
+// Rebasing reports whether some checkout is in the middle of rebasing a branch. Ending
+// or aborting that sets the branch, whatever has been put on it meanwhile.
+func (r Repo) Rebasing(branch string) bool {
+	common := os.DirFS(r.CommonDir)
+	own, _ := fs.Glob(common, "rebase-*/head-name") // Only a malformed pattern fails.
+	linked, _ := fs.Glob(common, "worktrees/*/rebase-*/head-name")
+	return slices.ContainsFunc(append(own, linked...), func(name string) bool {
+		head, _ := fs.ReadFile(common, name) // It may just have ended.
+		return strings.TrimSpace(string(head)) == "refs/heads/"+branch
+	})
 }
 
 // CanCarry returns an error if [Carry] would meet uncommitted work.

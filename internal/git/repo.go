@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"syscall"
+	"time"
 
 	"corpus/internal/project"
 )
@@ -32,12 +34,17 @@ func (c call) run(ctx context.Context, args ...string) (string, error) {
 	}
 	cmd := exec.CommandContext(ctx, "git", append(settings, args...)...)
 	cmd.Dir, cmd.Env = c.dir, append(Environ(), c.env...)
+	// Unlike SIGKILL, SIGTERM lets git remove its locks.
+	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, 2*time.Second
 	if c.input != "" {
 		cmd.Stdin = strings.NewReader(c.input)
 	}
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
+	if errors.Is(err, exec.ErrWaitDelay) { // It succeeded, and a shared ssh connection holds its output open.
+		err = nil
+	}
 	if err != nil {
 		err = fmt.Errorf("git %s: %w: %s", args[0], err, strings.TrimSpace(stderr.String()))
 	}

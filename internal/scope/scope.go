@@ -46,16 +46,24 @@ func touches(e spec.Extent, file string) bool {
 // Overlap returns an extent of other that may share text with s, if there is one. In
 // doubt, and between names that differ only in case, it says that they do.
 func (s Scope) Overlap(other Scope) (spec.Extent, bool) {
-	ours := make([][]segment, len(s))
-	for i, e := range s {
-		ours[i] = segments(e)
+	// A lease on what was touched may hold thousands of single files, so those are looked up.
+	files, wide := map[string]Scope{}, Scope{}
+	for _, a := range s {
+		if name := strings.ToLower(a.Path); a.Folder || a.Glob {
+			wide = append(wide, a)
+		} else {
+			files[name] = append(files[name], a)
+		}
 	}
 	for _, b := range other {
-		theirs := segments(b)
-		for i, a := range s {
-			if meet(ours[i], theirs) && (a.Section == "" || b.Section == "" || shares(a, b) || shares(b, a)) {
-				return b, true
-			}
+		rivals := s
+		if !b.Folder && !b.Glob {
+			rivals = slices.Concat(wide, files[strings.ToLower(b.Path)])
+		}
+		if slices.ContainsFunc(rivals, func(a spec.Extent) bool {
+			return meet(segments(a), segments(b)) && (a.Section == "" || b.Section == "" || shares(a, b) || shares(b, a))
+		}) {
+			return b, true
 		}
 	}
 	return spec.Extent{}, false

@@ -35,10 +35,13 @@ func changingWork[In, Out any](name, description string, change func(*state.Tx, 
 	return Verb[In, Out]{Name: name, Description: description, For: Seats | Operators, run: run}
 }
 
-// readingWork returns a verb that reads the store, after a look for pushed changes that have been merged.
+// readingWork returns a verb that reads the store. It first catches up, so as not to
+// report a job as busy whose process has gone, or as pushed when it has been merged.
 func readingWork[In, Out any](name, description string, read func(*state.Tx, work.Shop, In) (Out, error)) Verb[In, Out] {
-	run := func(ctx context.Context, r *reconciler.Reconciler, _ Caller, in In) (out Out, err error) {
-		work.In(r).Refresh(ctx)
+	run := func(ctx context.Context, r *reconciler.Reconciler, c Caller, in In) (out Out, err error) {
+		if c.Is != Editors { // An editor's variables are not the operator's.
+			work.In(r).Refresh(ctx)
+		}
 		err = r.Store.View(ctx, func(tx *state.Tx) (err error) {
 			out, err = read(tx, work.In(r), in)
 			return err

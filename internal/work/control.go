@@ -203,18 +203,22 @@ func (s Shop) Report(tx *state.Tx, job state.Job) JobReport {
 const MaxFindings = 16 << 10
 
 // Judge records the verdict of the review that the actor's turn is. It takes effect
-// when the turn ends, and until then may be given again.
+// when the turn ends. Until then it can be made stricter but not milder, since the
+// reviewer may run the maker's code, which could call as the reviewer.
 func Judge(tx *state.Tx, by Actor, verdict state.Verdict, text string) (state.Review, error) {
 	job, _ := tx.JobOfTurn(by.Turn)
 	review := state.Reviews.Last(tx, job.ID)
 	turn, _ := tx.Message(by.Turn)
+	strictness := []state.Verdict{state.Pass, state.Amend, state.Fail}
 	switch {
 	case job.Phase == state.JobMaking:
 		return review, errors.New("a maker cannot judge its own work: end your turn, and another seat will review it")
 	case job.Phase != state.JobReviewing || review.Turn != by.Turn || review.Seat != by.Name || turn.Status != state.Running:
 		return review, errors.New("this turn is not a review, so there is nothing to give a verdict on: send your opinion as a message")
-	case !slices.Contains([]state.Verdict{state.Pass, state.Amend, state.Fail}, verdict):
+	case !slices.Contains(strictness, verdict):
 		return review, fmt.Errorf("%q is not a verdict: give pass, amend or fail", verdict)
+	case slices.Index(strictness, verdict) < slices.Index(strictness, review.Verdict):
+		return review, fmt.Errorf("this review has given the verdict %s, which cannot be softened: end your turn", review.Verdict)
 	}
 	if err := spec.CheckText("the verdict's text", text, MaxFindings); err != nil {
 		return review, err

@@ -205,6 +205,9 @@ func (b bench) merge(ctx context.Context, onto string) (string, error) {
 // checkCheckouts refuses a landing that a checkout of the branch could not follow.
 // That checkout would show the change as undone, and its next commit would undo it.
 func (b bench) checkCheckouts(ctx context.Context, l state.Landing) error {
+	if b.repo().Rebasing(l.Branch) {
+		return fmt.Errorf("%s is being rebased, which would undo the landing: finish or abort that, and land again", l.Branch)
+	}
 	checkouts, err := b.repo().Attached(ctx, l.Branch)
 	if err != nil || len(checkouts) == 0 {
 		return err
@@ -242,7 +245,9 @@ func (b bench) finish(ctx context.Context, l state.Landing, tip string) error {
 func (b bench) receipt(ctx context.Context, l state.Landing) error {
 	err := b.advance(ctx, func(tx *state.Tx, job *state.Job) error {
 		l.Status, l.At = state.LandingDone, b.Now().UTC()
-		l.N = max(l.N, state.Landings.Last(tx, job.ID).N)
+		if last := state.Landings.Last(tx, job.ID); last.N != l.N { // The receipt is always the last record.
+			l.N = last.N + 1
+		}
 		state.Landings.Put(tx, job.ID, l.N, l)
 		job.Phase, job.Note, job.Ended = state.JobLanded, "", b.Now()
 		tx.CloseRequest(job.Request, state.RequestLanded)

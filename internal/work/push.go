@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
@@ -105,9 +106,13 @@ func (b bench) follow(ctx context.Context, l state.Landing, again bool) error {
 	return b.wait(ctx, "")
 }
 
-// Refresh looks now for each pushed change. What goes wrong is noted on its job.
+// Refresh tends the jobs that are under way, and looks now for each pushed change.
+// What goes wrong is noted on the job.
 func (s Shop) Refresh(ctx context.Context) {
 	jobs, _ := state.Read(ctx, s.Store, func(tx *state.Tx) []state.Job { return tx.Jobs(false) }) // The caller's own read will say.
+	if slices.ContainsFunc(jobs, func(job state.Job) bool { return !job.Phase.Waiting() }) {
+		_ = s.Tend(ctx) // Whoever waits for a job is told what cannot be settled.
+	}
 	for _, job := range jobs {
 		if job.Phase != state.JobPushed {
 			continue

@@ -102,8 +102,7 @@ func (b bench) checkScope(ctx context.Context, c state.Sealed) (fault string, er
 		return fmt.Sprintf("%s is in a folder of corpus's own, where nothing can land", ours), nil
 	}
 	if taken := checkOwns(b.roster, b.job.Hands, touched); taken != nil {
-		fault = taken.Error()
-		return fault, nil
+		return taken.Error(), nil //nolint:nilerr // It is the maker's to put right.
 	}
 	wanted := touched
 	if entries := scopeOf(b.job, b.request); len(entries) > 0 {

@@ -105,8 +105,8 @@ func (s *Story) gather(tx *state.Tx, o Outline) {
 }
 
 func requestStory(tx *state.Tx, r state.Request) RequestStory {
-	story := RequestStory{Request: r, Revisions: state.Contracts.Of(tx, r.ID), Findings: tx.Findings(r.ID, maxFindings)}
-	anyUnpriced := false
+	story := RequestStory{Request: r, Revisions: state.Contracts.Of(tx, r.ID), Jobs: []JobStory{}, Findings: []state.Finding{}}
+	anyUnpriced, subjects := false, []string{r.ID}
 	for _, job := range tx.JobsFor(r.ID) {
 		told := JobStory{Job: job, Candidates: state.Candidates.Of(tx, job.ID), Reviews: state.Reviews.Of(tx, job.ID), Landings: state.Landings.Of(tx, job.ID)}
 		for _, attempt := range state.Attempts.Of(tx, job.ID) {
@@ -116,7 +116,12 @@ func requestStory(tx *state.Tx, r state.Request) RequestStory {
 		}
 		cost, unpriced := tx.JobCost(job)
 		story.Jobs, story.Cost, anyUnpriced = append(story.Jobs, told), sum(story.Cost, cost), anyUnpriced || unpriced
-		for _, finding := range tx.Findings(job.ID, maxFindings) {
+		if subjects = append(subjects, job.ID); job.Phase == state.JobLanded {
+			subjects = append(subjects, last(told.Landings).Commit, short(last(told.Landings).Commit))
+		}
+	}
+	for _, subject := range subjects {
+		for _, finding := range tx.Findings(subject, maxFindings) {
 			if !slices.ContainsFunc(story.Findings, func(f state.Finding) bool { return f.ID == finding.ID }) {
 				story.Findings = append(story.Findings, finding)
 			}

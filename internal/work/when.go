@@ -30,9 +30,6 @@ func below(tx *state.Tx, id string) (ids []string) {
 
 // delivered reports whether a request has landed, or all that is below an aim has.
 func delivered(tx *state.Tx, id string) bool {
-	if request, ok := tx.Request(id); ok {
-		return request.Status == state.RequestLanded
-	}
 	if _, ok := tx.Aim(id); !ok {
 		_, progress := tx.Progress(id)
 		return progress == state.Complete

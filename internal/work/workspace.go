@@ -109,10 +109,15 @@ func (b bench) setUp(ctx context.Context, tree git.Tree, commit string, copied [
 	return copyInto(tree.Dir(), kept, []string{"."})
 }
 
-// setupKey returns a digest of what a set-up depends on, or "" if no lockfile says what that is.
+// setupKey returns a digest of what a set-up depends on. It is "" if no lockfile says
+// what that is, or if there are submodules, whose files a copy of the result would lack.
 func (b bench) setupKey(ctx context.Context, commit string, copied []string) (string, error) {
-	lockfiles, err := b.repo().Blobs(ctx, commit, b.isLockfile)
-	if err != nil || len(lockfiles) == 0 {
+	submodules := false
+	lockfiles, err := b.repo().Blobs(ctx, commit, func(name string) bool {
+		submodules = submodules || name == ".gitmodules"
+		return b.isLockfile(name)
+	})
+	if err != nil || len(lockfiles) == 0 || submodules {
 		return "", err
 	}
 	digest := sha256.New()
