@@ -49,6 +49,8 @@ type Room struct {
 
 	project project.Project
 	granted []string // The folders that are the seat's to work in.
+	// found is each of those as it was when it was granted.
+	found map[string]os.FileInfo
 }
 
 // NewRoom makes a room in which a program can write only its temporary folder.
@@ -64,7 +66,7 @@ func NewRoom(p project.Project, id string) (*Room, error) {
 	if err := errors.Join(os.Mkdir(dir, 0o700), os.Mkdir(tmp, 0o700)); err != nil {
 		return nil, fmt.Errorf("make the run's temporary folder: %w", err)
 	}
-	r := &Room{ID: id, Dir: tmp, Confined: true, project: p, Policy: confine.Policy{
+	r := &Room{ID: id, Dir: tmp, Confined: true, project: p, found: map[string]os.FileInfo{}, Policy: confine.Policy{
 		Write:     []string{tmp},
 		Hidden:    append(confine.Credentials(home), config),
 		Sockets:   []string{dir},
@@ -93,12 +95,25 @@ func (r *Room) Pass(names ...string) {
 // Grant makes each folder if it is missing, and lets the run write it.
 func (r *Room) Grant(dirs ...string) error {
 	for _, dir := range dirs {
-		if err := os.MkdirAll(dir, 0o755); err != nil {
+		err := os.MkdirAll(dir, 0o755)
+		if err == nil {
+			r.found[dir], err = os.Stat(dir)
+		}
+		if err != nil {
 			return fmt.Errorf("a run can only be given folders to write: %w", err)
 		}
 		r.Policy.Write, r.granted = append(r.Policy.Write, dir), append(r.granted, dir)
 	}
 	return nil
+}
+
+// Stale reports whether a granted folder has been removed or replaced, as by `git clean`
+// or a change of branch. What has started in the room can never write the new one.
+func (r *Room) Stale() bool {
+	return slices.ContainsFunc(r.granted, func(dir string) bool {
+		now, err := os.Stat(dir)
+		return err != nil || !os.SameFile(now, r.found[dir])
+	})
 }
 
 // UseHost gives the room a host's variables and its state folder, which is per user

@@ -128,7 +128,7 @@ func (s *supervisor) live(ctx context.Context) state.Detail {
 			if ready = what.kind == state.EventReady; what.timeout {
 				return failed(errors.New("the agent was not ready within " + startTimeout.String()))
 			}
-		case orders.Turn.Status == state.Assigned && s.capIsStale(ctx):
+		case orders.Turn.Status == state.Assigned && (s.capIsStale(ctx) || s.room.Stale()):
 			if err := s.r.Store.Write(ctx, func(tx *state.Tx) { tx.StopRun(s.Run.ID, state.StopOutdated) }); err != nil {
 				return failed(err)
 			}
