@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"os"
 	"slices"
@@ -50,7 +49,8 @@ func (r *Reconciler) RunLoop(ctx context.Context, log *slog.Logger) error {
 	}
 	log.Info("started", "project", r.Project.Root, "pid", os.Getpid())
 	for why := everything; ctx.Err() == nil; {
-		if _, err := os.Stat(r.Project.State()); errors.Is(err, fs.ErrNotExist) {
+		if r.Store.Gone() {
+			watch.endRuns() // No `corpus down` could find them now.
 			return errors.New("the project's store has gone")
 		}
 		next, err := l.pass(ctx, why)

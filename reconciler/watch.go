@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -45,6 +46,7 @@ type watcher struct {
 	pending   atomic.Uint32
 	hinted    chan struct{}
 	awaited   sync.Map // The processes whose end is being waited for.
+	runs      map[string]state.Run
 	thorough  time.Time
 }
 
@@ -110,6 +112,9 @@ func (w *watcher) follow(ctx context.Context, interests map[string]interest) (er
 		}
 	}
 	runs, failed := state.Read(ctx, w.r.Store, (*state.Tx).LiveRuns)
+	if failed == nil {
+		w.runs = runs
+	}
 	for _, run := range runs {
 		if run.Machine == w.r.Machine && run.Process.PID != 0 {
 			w.await(ctx, run.Process)
@@ -129,6 +134,15 @@ func (w *watcher) await(ctx context.Context, process proc.ID) {
 			time.AfterFunc(retryPass, func() { w.awaited.Delete(process) })
 		}
 	}()
+}
+
+// endRuns tells the processes of the runs that were last seen alive to end.
+func (w *watcher) endRuns() {
+	for _, run := range w.runs {
+		if run.Supervised && run.Machine == w.r.Machine {
+			run.Process.Signal(syscall.SIGTERM)
+		}
+	}
 }
 
 // wait blocks until there is reason for a pass, or until the given time.

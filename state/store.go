@@ -49,6 +49,12 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 // Close releases the store.
 func (s *Store) Close() error { return s.db.Close() }
 
+// Gone reports whether the store has been removed, or moved, since it was opened.
+func (s *Store) Gone() bool {
+	_, err := os.Stat(filepath.Join(s.dir, File))
+	return errors.Is(err, os.ErrNotExist)
+}
+
 // Rest gives up the store's connections and caches until it is next used.
 func (s *Store) Rest() {
 	const usual = 2

@@ -90,7 +90,7 @@ func (j *journal) flush(ctx context.Context) error {
 		} else {
 			j.failing(err)
 		}
-		if err == nil || time.Now().After(deadline) {
+		if err == nil || time.Now().After(deadline) || j.r.Store.Gone() {
 			return err
 		}
 	}
