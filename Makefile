@@ -6,7 +6,7 @@ AGENTS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/corpus-test-agents
 
 export CGO_ENABLED := 0
 
-.PHONY: build run test test-hosts agents lint bench generate
+.PHONY: build run test test-hosts test-ui agents lint bench generate
 
 build:
 	go build -o '$(BIN)/' ./cmd/... ./plugins/...
@@ -27,6 +27,9 @@ test-hosts: agents
 agents:
 	e2e/agents/install '$(AGENTS)'
 	go mod download
+
+test-ui:
+	CORPUS_TEST_UI=1 CORPUS_TEST_SHOTS='$(SHOTS)' go test -count=1 ./e2e/ui
 
 lint:
 	go vet ./...

@@ -48,6 +48,11 @@ func (r *Reconciler) Matters(ctx context.Context, v *Review) ([]Matter, error) {
 				add(MatterSuggestion, action.ID, "%s %s waits for your decision", action.Kind, action.Target)
 			}
 		}
+		for _, job := range tx.Jobs(false) {
+			if request, _ := tx.Request(job.Request); job.Phase == state.JobPassed {
+				add(MatterLanding, job.Request, "%s has passed %s, which waits to be landed: %s", job.Eyes, job.Request, request.Title)
+			}
+		}
 		waits, parked, seats := tx.HostWaits(), tx.CountOpen(state.Parked), tx.Seats()
 		for _, host := range spec.Names(waits) {
 			if waits[host].Until.IsZero() {

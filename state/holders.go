@@ -32,6 +32,11 @@ func (tx *Tx) CurrentHolder(seat string) (Holder, bool) {
 	return first(tx, holderColumns, selectHolders+` WHERE seat = $1 AND ended = 0`, seat)
 }
 
+// Holders returns a seat's latest holders, newest first.
+func (tx *Tx) Holders(seat string, limit int) []Holder {
+	return all(tx, holderColumns, selectHolders+` WHERE seat = $1 ORDER BY id DESC LIMIT $2`, seat, limit)
+}
+
 // AddHolder fills a vacant seat and returns the holder's id.
 func (tx *Tx) AddHolder(seat, host string, now time.Time) int64 {
 	return tx.insert(`INSERT INTO holders (seat, host, began) VALUES ($1, $2, $3) RETURNING id`, seat, host, millis(now))

@@ -114,6 +114,8 @@ func Amount(m spec.Measure, quantity float64) string {
 		return "$" + humanize.FtoaWithDigits(quantity, 6)
 	case m == spec.USD:
 		return fmt.Sprintf("$%.2f", quantity)
+	case quantity >= 1e6:
+		return humanize.FtoaWithDigits(quantity/1e6, 2) + "M " + string(m)
 	case quantity == 1:
 		return "1 " + strings.TrimSuffix(string(m), "s")
 	}

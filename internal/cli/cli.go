@@ -82,7 +82,7 @@ func newRoot(a *app) *cobra.Command {
 		a.validate(), a.plan(), a.confirm(), a.apply(), a.history(),
 		a.squad(), a.campaign(), a.evaluateSquad(), a.sweep(), a.keep(), a.decline(),
 
-		a.up(), a.down(), a.pause(), a.resume(), a.stop(), a.status(), a.watch(), a.chart(), a.spend(), a.logs(),
+		a.up(), a.down(), a.pause(), a.resume(), a.stop(), a.status(), a.watch(), a.ui(), a.chart(), a.spend(), a.logs(),
 
 		a.attach(), a.ask(), a.send(), a.inbox(), a.propose(), a.practice(),
 

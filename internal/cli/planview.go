@@ -1,14 +1,10 @@
 package cli
 
 import (
-	"bytes"
-	"encoding/json"
-	"slices"
-	"strconv"
+	"fmt"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
+	"corpus/internal/fielddiff"
 	"corpus/internal/term"
 	"corpus/reconciler"
 	"corpus/state"
@@ -93,63 +89,17 @@ func (a *app) printIndented(style term.Style, prefix, text string) {
 }
 
 func (a *app) printChanges(changes []state.Change) {
-	width := 0
-	for _, change := range changes {
-		width = max(width, len(change.Field)+1)
+	fields, width := fielddiff.Describe(changes), 0
+	for _, field := range fields {
+		width = max(width, len(field.Name)+1)
 	}
-	for _, change := range changes {
-		effect, value := reconciler.Changes, literal(change.Before)+" -> "+literal(change.After)
-		if change.Before == nil {
-			effect, value = reconciler.Adds, literal(change.After)
-		} else if change.After == nil {
-			effect, value = reconciler.Removes, literal(change.Before)
-		}
-		sign, style := mark(effect)
-		field := strings.ReplaceAll(change.Field, "\n", `\n`)
-		if field == "" {
-			field = "value"
-		}
+	for _, field := range fields {
+		sign, style := mark(field.Effect)
 		a.out.Print(style, "    "+sign+" ")
-		var before, after string
-		_, _ = json.Unmarshal(change.Before, &before), json.Unmarshal(change.After, &after) // Other values stay empty.
-		if strings.Contains(before+after, "\n") {
-			a.out.Linef("%s:", field)
-			a.printTextDiff(before, after)
-		} else {
-			a.out.Linef("%-*s %s", width, field+":", value)
+		a.out.Linef("%s", strings.TrimRight(fmt.Sprintf("%-*s %s", width, field.Name+":", field.Value), " "))
+		for _, line := range field.Lines {
+			a.out.Print(map[byte]term.Style{'+': term.Good, '-': term.Bad, '@': term.Faint}[line[0]], "        "+line)
 		}
-	}
-}
-
-// literal returns a JSON value as an operator would type it.
-func literal(value json.RawMessage) string {
-	var list []json.RawMessage
-	var text string
-	switch {
-	case bytes.HasPrefix(value, []byte("[")) && json.Unmarshal(value, &list) == nil:
-		items := make([]string, len(list))
-		for i, item := range list {
-			items[i] = literal(item)
-		}
-		return "[" + strings.Join(items, ", ") + "]"
-	case bytes.HasPrefix(value, []byte(`"`)) && json.Unmarshal(value, &text) == nil:
-		return strconv.Quote(text)
-	}
-	return string(value)
-}
-
-func (a *app) printTextDiff(before, after string) {
-	whole := func(text string) string {
-		if text == "" || strings.HasSuffix(text, "\n") {
-			return text
-		}
-		return text + "\n"
-	}
-	const headerLines = 2
-	lines := slices.Collect(strings.Lines(udiff.Unified("", "", whole(before), whole(after))))
-	for _, line := range lines[min(headerLines, len(lines)):] {
-		style := map[byte]term.Style{'+': term.Good, '-': term.Bad, '@': term.Faint}[line[0]]
-		a.out.Print(style, "        "+line)
 	}
 }
 

@@ -134,3 +134,13 @@ func (f Folders) WalkLocker(visit func(LockerFile)) {
 func (l LockerFile) Head(limit int64) ([]byte, error) {
 	return readHead(unblocking{l.root}, l.Name, limit)
 }
+
+// ReadLocker returns the start of one file in the locker.
+func (f Folders) ReadLocker(name string, limit int64) ([]byte, error) {
+	root, err := os.OpenRoot(f.Locker)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	return LockerFile{Name: name, root: root}.Head(limit)
+}

@@ -1,0 +1,127 @@
+package web
+
+import (
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+
+	"corpus/internal/git"
+	"corpus/internal/lab"
+	"corpus/internal/verb"
+	"corpus/internal/work"
+	"corpus/state"
+)
+
+type workPage struct {
+	Goals       []work.Outline
+	Open, Ended []work.JobReport
+	Ready       []state.Request
+}
+
+func (s *Server) work(req *http.Request, f *frame) (workPage, error) {
+	f.Title = "Work"
+	return state.Read(req.Context(), s.r.Store, func(tx *state.Tx) workPage {
+		p := workPage{Goals: work.Goals(tx, true), Ready: work.Ready(tx)}
+		for _, job := range slices.Backward(tx.Jobs(true)) {
+			if job.Ended.IsZero() {
+				p.Open = append(p.Open, work.In(s.r).Report(tx, job))
+			} else if len(p.Ended) < maxListed {
+				p.Ended = append(p.Ended, work.In(s.r).Report(tx, job))
+			}
+		}
+		return p
+	})
+}
+
+type storyPage struct {
+	work.Story
+	// Diffs holds the lines of each request's latest candidate, by request.
+	Diffs map[string][]string
+}
+
+func (s *Server) story(req *http.Request, f *frame) (p storyPage, err error) {
+	err = s.r.Store.View(req.Context(), func(tx *state.Tx) (err error) {
+		if p.Story, err = work.Tell(tx, req.PathValue("id")); err != nil {
+			return missing{err}
+		}
+		return nil
+	})
+	f.Title, f.Section, p.Diffs = p.ID, "work", map[string][]string{}
+	room := maxText
+	for _, request := range p.Requests {
+		for _, job := range slices.Backward(request.Jobs) {
+			if n := len(job.Candidates); n > 0 && room > 0 && p.Diffs[request.ID] == nil {
+				patch, failed := git.Run(req.Context(), s.r.Project.Root, "diff", "--no-ext-diff", "--no-textconv", "--no-color", job.Base, job.Candidates[n-1].Commit, "--")
+				if failed != nil {
+					patch = failed.Error()
+				}
+				p.Diffs[request.ID], room = slices.Collect(strings.Lines(asText([]byte(patch)))), room-len(patch)
+			}
+		}
+	}
+	return p, err
+}
+
+// land lands a request, provided that its candidate is still the one that was shown.
+func (s *Server) land(req *http.Request) (string, error) {
+	id := req.PostFormValue("id")
+	jobs, err := verb.JobList().Call(req.Context(), s.r, verb.Operator(), verb.WorkFilter{})
+	if err != nil {
+		return "", err
+	}
+	if !slices.ContainsFunc(jobs.Jobs, func(j work.JobReport) bool { return j.Request == id && j.Candidate == req.PostFormValue("commit") }) {
+		return "", errors.New("that is no longer the request's candidate, so nothing was landed: read it again")
+	}
+	landing, err := verb.Land().Call(lasting(req), s.r, verb.Operator(), verb.WorkID{ID: id})
+	return id + " is " + string(landing.Status) + ".", err
+}
+
+type squadsPage struct {
+	Squads    []squadHistory
+	Campaigns []lab.Report
+}
+
+type squadHistory struct {
+	lab.Summary
+	History lab.History
+}
+
+func (s *Server) squads(req *http.Request, f *frame) (p squadsPage, err error) {
+	f.Title = "Squads"
+	l := lab.Lab{Reconciler: s.r}
+	installed, err := l.Squads(req.Context())
+	for _, squad := range installed {
+		history, failed := verb.SquadHistory().Call(req.Context(), s.r, verb.Operator(), verb.SquadInput{Squad: squad.Name})
+		p.Squads, err = append(p.Squads, squadHistory{squad, history}), errors.Join(err, failed)
+	}
+	campaigns, failed := l.Campaigns(req.Context())
+	p.Campaigns = campaigns
+	return p, errors.Join(err, failed)
+}
+
+func (s *Server) campaign(req *http.Request, f *frame) (lab.Report, error) {
+	report, err := verb.CampaignReport().Call(req.Context(), s.r, verb.Operator(), verb.CampaignInput{ID: req.PathValue("id")})
+	if err != nil {
+		return report, missing{err}
+	}
+	f.Title, f.Section = "Campaign on "+report.Squad, "squads"
+	return report, nil
+}
+
+type searchPage struct {
+	Query, Problem string
+	verb.SearchOutput
+}
+
+func (s *Server) search(req *http.Request, f *frame) (searchPage, error) {
+	f.Title = "Search"
+	p := searchPage{Query: strings.TrimSpace(req.FormValue("q"))}
+	var err error
+	if p.Query != "" {
+		if p.SearchOutput, err = verb.Search().Call(req.Context(), s.r, verb.Operator(), verb.SearchInput{Query: p.Query}); err != nil {
+			p.Problem = err.Error()
+		}
+	}
+	return p, nil
+}
