@@ -23,7 +23,7 @@ const (
 // Load reads a project's declarations. See [spec.Load] for who must not call it.
 func Load(ctx context.Context, p project.Project) spec.Result {
 	began := time.Now()
-	result := spec.Load(os.DirFS(p.Checkout), hosts.Catalog{Project: p}.Plugins(ctx))
+	result := recall(ctx, p)
 	result.Roster.Loaded = began
 	return result
 }
