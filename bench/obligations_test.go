@@ -38,7 +38,8 @@ func BenchmarkObligations(b *testing.B) {
 	}{
 		{"add", fixed("obligation", "add", "s0", "Mend the roof.", "--done-when", "It is dry.", "--due", "1h")},
 		{"list", fixed("obligation", "list")},
-		{"list-json", fixed("obligation", "list", "s0", "--json")},
+		{"list-json-500", fixed("obligation", "list", "s0", "--json", "--limit", "500")},
+		{"list-json-all", fixed("obligation", "list", "--json")},
 		{"close", func() []string {
 			ids = ids[1:]
 			return []string{"obligation", "close", ids[0], "--done", "--evidence", "It passed."}
@@ -51,7 +52,7 @@ func BenchmarkObligations(b *testing.B) {
 		{"plan", fixed("plan")},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			report(b, median(21, func() time.Duration { return run(b, o.Command("corpus", c.args()...)) }), "ms")
+			report(b, median(11, func() time.Duration { return run(b, o.Command("corpus", c.args()...)) }), "ms")
 		})
 	}
 }

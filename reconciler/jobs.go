@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"corpus/internal/orderbook"
 	"corpus/spec"
 	"corpus/state"
 )
@@ -115,6 +116,7 @@ func WithdrawRequest(tx *state.Tx, id, why string, now time.Time) {
 	if job, open := tx.OpenJob(id); open && job.Phase != state.JobLanding {
 		CancelJob(tx, job, "its request was withdrawn: "+why, now)
 	}
+	orderbook.Abandoned(tx, id, now)
 }
 
 // CancelJob ends a job, its turn and its lease. Its tree stays. Tend afterwards.

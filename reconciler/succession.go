@@ -20,7 +20,7 @@ const StopRetired state.Stop = "its holder has retired"
 
 // nearlyFull is the share of its context at which a holder is asked to retire. Agent
 // programs begin to summarise a conversation by themselves soon after.
-const nearlyFull = 0.8
+const nearlyFull = 0.7
 
 func depart(tx *state.Tx, h state.Handoff, emptyChair bool) {
 	tx.SetDeparture(state.Departure{Seat: h.Seat, EmptyChair: emptyChair})

@@ -1,6 +1,9 @@
 package state
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Finding is an observation. It never changes, but a later one can correct it.
 type Finding struct {
@@ -29,12 +32,10 @@ func (tx *Tx) AddFinding(f Finding) string {
 	f.ID = tx.newID("findings", "f-")
 	seq := tx.insert(`INSERT INTO findings (id, author, text, about, corrects, at) VALUES ($1, $2, $3, $4, $5, $6) RETURNING seq`,
 		f.ID, f.Author, f.Text, encode(tx, f.About), f.Corrects, millis(f.At))
-	words := f.Text
 	for _, subject := range f.About {
 		tx.exec(`INSERT INTO finding_subjects (subject, finding) VALUES ($1, $2) ON CONFLICT DO NOTHING`, subject, seq)
-		words += "\n" + subject
 	}
-	tx.Index(Document{Kind: DocFinding, Ref: f.ID, Text: words})
+	tx.Index(Document{Kind: DocFinding, Ref: f.ID, Text: f.Text + "\n" + strings.Join(f.About, "\n")})
 	return f.ID
 }
 

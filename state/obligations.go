@@ -153,10 +153,10 @@ func (tx *Tx) CarriedBy(id string) []Obligation {
 	return all(tx, obligationColumns, selectObligations+` WHERE carrier <> '' AND carrier = $1 ORDER BY seq`, id)
 }
 
-// Checkable returns the obligations that something could be wrong with: those that are
-// overdue, moved or proposed for cancellation, and the open ones that refer to another.
+// Checkable returns the obligations that something could be wrong with: the open or moved
+// ones that are past their date, and the open ones that have a proposal or refer to another.
 func (tx *Tx) Checkable(now time.Time) []Obligation {
-	return all(tx, obligationColumns, selectObligations+` WHERE status = 'moved'
+	return all(tx, obligationColumns, selectObligations+` WHERE status = 'moved' AND deadline BETWEEN 1 AND $1
 		OR closed = 0 AND (deadline BETWEEN 1 AND $1 OR carrier <> '' OR proposal <> '' OR id IN (SELECT obligation FROM obligation_needs))`+byUrgency, millis(now))
 }
 

@@ -37,16 +37,15 @@ func (a *app) findingAdd() *cobra.Command {
 func (a *app) findingList() *cobra.Command {
 	var about string
 	var most uint
-	cmd := a.withJSON(&cobra.Command{
+	cmd := face(a, &cobra.Command{
 		Use: "list", Short: "List findings, newest first", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return perform(cmd.Context(), a, verb.FindingList(), verb.FindingListInput{About: about, Limit: limit(most)}, func(list verb.FindingListOutput) {
-				if a.printFindings(list.Findings); len(list.Findings) == 0 {
-					a.out.Linef("No findings.")
-				}
-				a.noteMore(list.More)
-			})
-		},
+	}, verb.FindingList(), func([]string) verb.FindingListInput {
+		return verb.FindingListInput{About: about, Limit: limit(most)}
+	}, func(list verb.FindingListOutput) {
+		if a.printFindings(list.Findings); len(list.Findings) == 0 {
+			a.out.Linef("No findings.")
+		}
+		a.noteMore(list.More)
 	})
 	cmd.Flags().StringVar(&about, "about", "", "only those that concern this `SUBJECT`")
 	return withLimit(cmd, &most, 50)

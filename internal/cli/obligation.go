@@ -116,8 +116,12 @@ func (a *app) obligationList() *cobra.Command {
 	var all bool
 	var most uint
 	cmd := a.withJSON(&cobra.Command{
-		Use: "list [SEAT]", Short: "List open obligations, most urgent first", Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeSeat,
+		Long: "List open obligations, most urgent first. With --json there is no limit unless one is given.",
+		Use:  "list [SEAT]", Short: "List open obligations, most urgent first", Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeSeat,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if a.json && !cmd.Flags().Changed("limit") {
+				most = 0 // A script would take a part for the whole.
+			}
 			list, err := call(cmd.Context(), a, verb.ObligationList(), verb.ObligationListInput{Seat: optional(args), All: all, Limit: limit(most)})
 			if err != nil {
 				return err
@@ -147,14 +151,13 @@ func (a *app) printObligations(obligations []state.Obligation) {
 }
 
 func (a *app) obligationShow() *cobra.Command {
-	return a.withJSON(&cobra.Command{
+	return face(a, &cobra.Command{
 		Use: "show ID", Short: "Show one obligation and the findings about it", Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return perform(cmd.Context(), a, verb.ObligationShow(), verb.IDInput{ID: args[0]}, func(o verb.ObligationShowOutput) {
-				a.printObligation(o.Obligation)
-				a.printFindings(o.Findings)
-			})
-		},
+	}, verb.ObligationShow(), func(args []string) verb.IDInput {
+		return verb.IDInput{ID: args[0]}
+	}, func(o verb.ObligationShowOutput) {
+		a.printObligation(o.Obligation)
+		a.printFindings(o.Findings)
 	})
 }
 

@@ -29,18 +29,17 @@ func (a *app) pinAdd() *cobra.Command {
 
 func (a *app) pinList() *cobra.Command {
 	var all bool
-	cmd := a.withJSON(&cobra.Command{
+	cmd := face(a, &cobra.Command{
 		Use: "list [SEAT]", Short: "List a seat's pinned lines", Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeSeat,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return perform(cmd.Context(), a, verb.PinList(), verb.PinListInput{Seat: optional(args), All: all}, func(list verb.PinListOutput) {
-				for _, pin := range list.Pins {
-					a.printPin(pin)
-				}
-				if len(list.Pins) == 0 {
-					a.out.Linef("Nothing is pinned.")
-				}
-			})
-		},
+	}, verb.PinList(), func(args []string) verb.PinListInput {
+		return verb.PinListInput{Seat: optional(args), All: all}
+	}, func(list verb.PinListOutput) {
+		for _, pin := range list.Pins {
+			a.printPin(pin)
+		}
+		if len(list.Pins) == 0 {
+			a.out.Linef("Nothing is pinned.")
+		}
 	})
 	cmd.Flags().BoolVar(&all, "all", false, "also list the lines that were last unpinned, and why")
 	return cmd
@@ -56,12 +55,11 @@ func (a *app) printPin(pin state.Pin) {
 
 func (a *app) pinRemove() *cobra.Command {
 	var why string
-	cmd := a.withJSON(&cobra.Command{
+	cmd := face(a, &cobra.Command{
 		Use: "remove ID --why TEXT", Short: "Unpin a line, with a reason", Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return perform(cmd.Context(), a, verb.PinRemove(), verb.PinRemoveInput{ID: args[0], Why: why}, a.printPin)
-		},
-	})
+	}, verb.PinRemove(), func(args []string) verb.PinRemoveInput {
+		return verb.PinRemoveInput{ID: args[0], Why: why}
+	}, a.printPin)
 	cmd.Flags().StringVar(&why, "why", "", "why later holders no longer need it, as `TEXT`")
 	required(cmd, "why")
 	return cmd

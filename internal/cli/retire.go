@@ -84,13 +84,12 @@ func (a *app) printRetired(r reconciler.Retired) {
 }
 
 func (a *app) brief() *cobra.Command {
-	return a.withJSON(&cobra.Command{
+	return face(a, &cobra.Command{
 		Use: "brief [SEAT]", Short: "Print what a new holder of a seat would read first", GroupID: groupRecord,
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeSeat,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return perform(cmd.Context(), a, verb.Brief(), verb.BriefInput{Seat: optional(args)}, func(out verb.BriefOutput) { a.out.Print(term.Plain, out.Briefing) })
-		},
-	})
+	}, verb.Brief(), func(args []string) verb.BriefInput {
+		return verb.BriefInput{Seat: optional(args)}
+	}, func(out verb.BriefOutput) { a.out.Print(term.Plain, out.Briefing) })
 }
 
 func (a *app) handoff() *cobra.Command {
@@ -99,12 +98,11 @@ func (a *app) handoff() *cobra.Command {
 
 func (a *app) handoffList() *cobra.Command {
 	var most uint
-	return withLimit(a.withJSON(&cobra.Command{
+	return withLimit(face(a, &cobra.Command{
 		Use: "list [SEAT]", Short: "List retirements and their receipts, newest first", Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeSeat,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return perform(cmd.Context(), a, verb.HandoffList(), verb.HandoffListInput{Seat: optional(args), Limit: limit(most)}, a.printHandoffs)
-		},
-	}), &most, 50)
+	}, verb.HandoffList(), func(args []string) verb.HandoffListInput {
+		return verb.HandoffListInput{Seat: optional(args), Limit: limit(most)}
+	}, a.printHandoffs), &most, 50)
 }
 
 func (a *app) printHandoffs(list verb.HandoffListOutput) {
@@ -126,17 +124,16 @@ func (a *app) printHandoffs(list verb.HandoffListOutput) {
 
 func (a *app) handoffShow() *cobra.Command {
 	var roll bool
-	cmd := a.withJSON(&cobra.Command{
+	cmd := face(a, &cobra.Command{
 		Use: "show ID", Short: "Print one baton, whole", Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return perform(cmd.Context(), a, verb.HandoffShow(), verb.IDInput{ID: args[0]}, func(h verb.HandoffShowOutput) {
-				words, _ := h.Decode() // The verb encoded them.
-				if roll {
-					words.Baton = words.Roll
-				}
-				a.out.Print(term.Plain, string(words.Baton))
-			})
-		},
+	}, verb.HandoffShow(), func(args []string) verb.IDInput {
+		return verb.IDInput{ID: args[0]}
+	}, func(h verb.HandoffShowOutput) {
+		words, _ := h.Decode() // The verb encoded them.
+		if roll {
+			words.Baton = words.Roll
+		}
+		a.out.Print(term.Plain, string(words.Baton))
 	})
 	cmd.Flags().BoolVar(&roll, "roll", false, "print the roll instead")
 	return cmd

@@ -80,7 +80,8 @@ func (b Briefing) Empty() bool {
 func (b Briefing) String() string {
 	var w strings.Builder
 	fmt.Fprintf(&w, "# Briefing for the seat %s\n\n", b.Seat)
-	w.WriteString("This is what earlier holders left you. Carry on from it. For anything older, use `corpus search WORDS`.\n")
+	// The bracket is a syntax error to a shell, so a seat that runs its input stops here and runs none of it.
+	w.WriteString("Carry on from what earlier holders (and the operator) have left you.\nFor anything older, use `corpus search WORDS`.\n")
 	b.writePins(&w)
 	b.writeBatons(&w)
 	b.writeObligations(&w)

@@ -40,6 +40,12 @@ func Check(tx *state.Tx, seat string, now time.Time) []Problem {
 		c.nodes[o.ID] = int64(i)
 	}
 	for _, o := range c.obligations {
+		if !o.Open() { // Moving it has not put it off.
+			if end, progress := tx.Progress(o.ID); progress == state.Underway {
+				c.add(o, Overdue, "it was due %s, and was moved to %s, which is still open", o.Due, end)
+			}
+			continue
+		}
 		if o.Overdue(now) {
 			c.add(o, Overdue, "it was due %s", o.Due)
 		}
@@ -81,14 +87,6 @@ func (c *checker) checkCarrier(o state.Obligation) {
 	if o.Carrier == "" {
 		return
 	}
-	if !o.Open() {
-		// To cancel an obligation is to cancel, knowingly, what was moved to it. A request says no such thing.
-		_, isObligation := c.tx.Obligation(o.Carrier)
-		if _, progress := c.tx.Progress(o.Carrier); !isObligation && gone(progress) && !c.answered(o) {
-			c.add(o, CarrierGone, "it was moved to %s, which will not deliver it: add it again, and record a finding about it that says so", o.Carrier)
-		}
-		return
-	}
 	if progress := c.follow(o, o.Carrier); progress == state.Complete {
 		c.add(o, CarrierLanded, "its carrier %s is complete: close it if its done-when holds", o.Carrier)
 	} else if gone(progress) {
@@ -98,7 +96,7 @@ func (c *checker) checkCarrier(o state.Obligation) {
 
 func (c *checker) checkNeeds(o state.Obligation) {
 	for _, need := range o.Needs {
-		if o.Open() && gone(c.follow(o, need)) {
+		if gone(c.follow(o, need)) {
 			c.add(o, DependencyGone, "it needs %s, which was cancelled or does not exist", need)
 		}
 	}
@@ -131,9 +129,4 @@ func (c *checker) checkCycles() {
 			c.add(o, Cycle, "these wait for each other: %s", list)
 		}
 	}
-}
-
-// answered reports whether a finding about a closed obligation has been recorded since it closed.
-func (c *checker) answered(o state.Obligation) bool {
-	return slices.ContainsFunc(c.tx.Findings(o.ID, 1), func(f state.Finding) bool { return f.At.After(o.Closed) })
 }

@@ -30,7 +30,7 @@ func Close(tx *state.Tx, o state.Obligation, c Closing) (state.Obligation, error
 			return o, err
 		}
 		o.Carrier = c.Carrier
-		// Otherwise a seat could move what the operator asked for to its own, and cancel that.
+		// The carrier now stands for what the operator asked for.
 		if carrier, ok := tx.Obligation(c.Carrier); ok && o.Protected && !carrier.Protected {
 			carrier.Protected = true
 			tx.SaveObligation(carrier)
@@ -38,8 +38,12 @@ func Close(tx *state.Tx, o state.Obligation, c Closing) (state.Obligation, error
 	}
 	o.Status, o.Evidence, o.Closer, o.Closed, o.Proposal = c.Status, c.Evidence, c.By, c.At, ""
 	tx.SaveObligation(o)
-	if c.Status == state.ObligationDone {
+	switch c.Status {
+	case state.ObligationDone:
 		Completed(tx, o.ID, c.At)
+	case state.ObligationCancelled:
+		Abandoned(tx, o.ID, c.At)
+	default:
 	}
 	return o, nil
 }
@@ -71,10 +75,8 @@ func CheckCarrier(tx *state.Tx, id, carrier string) error {
 func Completed(tx *state.Tx, id string, now time.Time) {
 	for complete := []string{id}; len(complete) > 0; complete = complete[1:] {
 		for _, o := range tx.Dependents(complete[0]) {
-			tx.AddMessage(state.Message{
-				Seat: o.Seat, Sender: spec.System, Cause: state.Notice, Status: state.Posted, Sent: now, Once: "needs:" + o.ID + ":" + complete[0],
-				Text: fmt.Sprintf("%s is complete. Your obligation %s needed it, and is still open: %s", complete[0], o.ID, transcript.Fold(o.What)),
-			})
+			notify(tx, o.Seat, "needs:"+o.ID+":"+complete[0], now,
+				"%s is complete. Your obligation %s needed it, and is still open: %s", complete[0], o.ID, transcript.Fold(o.What))
 		}
 		for _, o := range tx.CarriedBy(complete[0]) {
 			if o.Status == state.ObligationMoved {
@@ -82,4 +84,31 @@ func Completed(tx *state.Tx, id string, now time.Time) {
 			}
 		}
 	}
+}
+
+// Abandoned opens again each obligation that was moved to something which will now
+// deliver nothing, so that none vanishes with its carrier. One whose seat has gone
+// meanwhile becomes the operator's.
+func Abandoned(tx *state.Tx, id string, now time.Time) {
+	for _, o := range tx.CarriedBy(id) {
+		if o.Status != state.ObligationMoved {
+			continue
+		}
+		if _, sitting := tx.Seat(o.Seat); !sitting {
+			o.Seat = spec.Operator
+		}
+		notify(tx, o.Seat, "", now, "%s is open again, because its carrier %s was cancelled. %s had moved it there: %s", o.ID, id, o.Closer, o.Evidence)
+		o.Status, o.Evidence, o.Closer, o.Closed, o.Handed = state.ObligationOpen, "", "", time.Time{}, now
+		tx.SaveObligation(o)
+		for _, need := range o.Needs {
+			if _, progress := tx.Progress(need); progress == state.Complete {
+				Completed(tx, need, now)
+			}
+		}
+	}
+}
+
+// notify leaves a notice that starts no turn; only one for each key that is not empty.
+func notify(tx *state.Tx, seat, key string, now time.Time, format string, args ...any) {
+	tx.AddMessage(state.Message{Seat: seat, Sender: spec.System, Cause: state.Notice, Status: state.Posted, Sent: now, Once: key, Text: fmt.Sprintf(format, args...)})
 }

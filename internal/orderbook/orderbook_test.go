@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -13,7 +14,7 @@ import (
 )
 
 // However obligations are closed and moved, none vanishes, and an open one has exactly
-// one notice for each of its needs that completed while it was open.
+// one notice for each of its needs that is complete.
 func TestOneNoticeForEachCompletedNeed(t *testing.T) {
 	t.Parallel()
 	store, err := state.Open(t.Context(), t.TempDir())
@@ -38,15 +39,18 @@ func TestOneNoticeForEachCompletedNeed(t *testing.T) {
 				}
 				Check(tx, "", now)
 			}
-			open := tx.OrderBook("", 9)
-			for _, o := range open {
+			for _, o := range tx.OrderBook("", len(ids)) {
 				complete := slices.DeleteFunc(o.Needs, func(need string) bool { _, p := tx.Progress(need); return p != state.Complete })
-				if n := tx.CountWaiting(o.Seat, state.Posted); n != len(complete) || tx.CountWaiting(o.Seat, state.Queued) > 0 {
+				notices := slices.DeleteFunc(tx.Inbox(o.Seat, state.Posted, 99), func(m state.Message) bool { return !strings.Contains(m.Text, "is complete") })
+				if n := len(notices); n != len(complete) || tx.CountWaiting(o.Seat, state.Queued) > 0 {
 					return fmt.Errorf("%s has %d notices for %q", o.ID, n, complete)
 				}
 			}
-			if n := len(open) + len(tx.Shelf("", 9)); n != len(ids) {
-				return fmt.Errorf("%d obligations are left", n)
+			for _, name := range ids {
+				o, _ := tx.Obligation(name)
+				if _, progress := tx.Progress(name); progress == state.Missing || progress == state.Abandoned && o.Status != state.ObligationCancelled {
+					return fmt.Errorf("%s has vanished: %+v", name, o)
+				}
 			}
 			return rollBack
 		})

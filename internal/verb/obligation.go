@@ -22,16 +22,21 @@ type ObligationOutput struct {
 	Notice string `json:"notice,omitempty"`
 }
 
-// changeBook makes a change to one obligation, and renders the order book that it is in.
+// changeBook makes a change to one obligation, and renders the order books that it touches.
 func changeBook(ctx context.Context, r *reconciler.Reconciler, change func(*state.Tx) (state.Obligation, error)) (out ObligationOutput, err error) {
+	var seats []string
 	err = r.Store.Update(ctx, func(tx *state.Tx) (err error) {
 		out.Obligation, err = change(tx)
+		seats = []string{out.Seat}
+		for _, carried := range tx.CarriedBy(out.ID) { // These may have opened again.
+			seats = append(seats, carried.Seat)
+		}
 		return err
 	})
 	if err != nil {
 		return ObligationOutput{}, err
 	}
-	if err := r.RenderBooks(context.WithoutCancel(ctx), out.Seat); err != nil {
+	if err := r.RenderBooks(context.WithoutCancel(ctx), slices.Compact(seats)...); err != nil {
 		out.Notice = "it is recorded, but: " + err.Error()
 	}
 	return out, nil

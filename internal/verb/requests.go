@@ -202,11 +202,17 @@ func Ready() Verb[None, Requests] {
 
 // Withdraw withdraws what is no longer wanted.
 func Withdraw() Verb[WorkID, WorkID] {
-	return changingWork("withdraw", "Withdraw a request, part or blueprint that you added, cancelling its job.",
+	v := changingWork("withdraw", "Withdraw a request, part or blueprint that you added, cancelling its job.",
 		func(tx *state.Tx, s work.Shop, by work.Actor, in WorkID) (WorkID, error) {
 			id, err := work.Withdraw(tx, by, in.ID, s.Now())
 			return WorkID{id}, err
 		})
+	withdraw := v.run
+	v.run = func(ctx context.Context, r *reconciler.Reconciler, c Caller, in WorkID) (WorkID, error) {
+		out, err := withdraw(ctx, r, c, in)
+		return out, errors.Join(err, r.RenderBooks(ctx)) // What was moved to a request is owed again.
+	}
+	return v
 }
 
 // When follows an id to what it waits for.
