@@ -3,10 +3,12 @@ BIN := $(CURDIR)/bin
 LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 # Where `make test-hosts` installs the agent programs.
 AGENTS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/corpus-test-agents
+# Where `make test-cluster` installs PostgreSQL, if it is missing and Debian's cannot be had.
+POSTGRES ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/corpus-test-postgres
 
 export CGO_ENABLED := 0
 
-.PHONY: build run test test-hosts test-ui agents lint bench generate
+.PHONY: build run test test-cluster test-hosts test-ui agents lint bench generate
 
 build:
 	go build -o '$(BIN)/' ./cmd/... ./plugins/...
@@ -19,6 +21,11 @@ run: build
 
 test:
 	go test -count=1 ./...
+
+# The tests start their own servers, and keep every store in one.
+test-cluster:
+	postgres=$$(.ci/postgres '$(POSTGRES)') && \
+	CORPUS_TEST_POSTGRES=$$postgres go test -count=1 -timeout 30m -run '$(RUN)' ./state
 
 test-hosts: agents
 	CORPUS_TEST_AGENTS='$(AGENTS)/bin' go test -count=1 -timeout 30m -run '$(RUN)' ./e2e/agents

@@ -3,18 +3,21 @@ package state
 import (
 	"context"
 	"crypto/rand"
+	"database/sql"
 	"embed"
 	"fmt"
 	"io/fs"
-	"path/filepath"
+	"slices"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
 
 	"corpus/internal/proc"
 )
 
+// Migrations are written once, with SQLite's names for types. A line that begins with
+// "-- sqlite: " or "-- postgres: " is for that database alone.
+//
 //go:embed migrations/*.sql
 var migrations embed.FS
 
@@ -31,7 +34,7 @@ func latestFormat() int64 {
 // format returns the number of the store's last migration, and whether it is ready for use.
 func (s *Store) format(ctx context.Context) (format int64, ready bool, err error) {
 	err = s.View(ctx, func(tx *Tx) error {
-		if _, ok := first(tx, column[string], `SELECT name FROM sqlite_schema WHERE name = 'goose_db_version'`); ok {
+		if slices.Contains(s.dialect.tables(tx), goose.DefaultTablename) {
 			format, _ = first(tx, column[int64], `SELECT COALESCE(MAX(version_id), 0) FROM goose_db_version`)
 		}
 		if format > latestFormat() {
@@ -47,8 +50,8 @@ func (s *Store) migrate(ctx context.Context) error {
 	if _, ready, err := s.format(ctx); ready || err != nil {
 		return err
 	}
-	lock := flock.New(filepath.Join(s.dir, "migrate.lock"))
-	if err := lock.Lock(); err != nil {
+	lock, err := s.dialect.prepare(ctx)
+	if err != nil {
 		return err
 	}
 	defer lock.Close()
@@ -61,14 +64,8 @@ func (s *Store) migrate(ctx context.Context) error {
 			return err
 		}
 	}
-	if _, err := s.db.ExecContext(ctx, `PRAGMA journal_mode = WAL`); err != nil {
-		return err
-	}
-	scripts, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return err
-	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, s.db, scripts, goose.WithDisableGlobalRegistry(true), goose.WithAllowOutofOrder(true))
+	provider, err := goose.NewProvider(s.dialect.goose(), s.db, nil,
+		goose.WithGoMigrations(s.scripts()...), goose.WithDisableGlobalRegistry(true), goose.WithAllowOutofOrder(true))
 	if err != nil {
 		return err
 	}
@@ -80,6 +77,21 @@ func (s *Store) migrate(ctx context.Context) error {
 			Identity.Set(tx, Organisation{ID: rand.Text(), Epoch: rand.Text()})
 		}
 	})
+}
+
+func (s *Store) scripts() (scripts []*goose.Migration) {
+	names, _ := fs.Glob(migrations, "migrations/*.sql") // The pattern is valid.
+	for _, name := range names {
+		version, _ := goose.NumericComponent(name)
+		scripts = append(scripts, goose.NewGoMigration(version, &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
+			script, err := migrations.ReadFile(name)
+			if err == nil {
+				_, err = tx.ExecContext(ctx, s.dialect.schema(string(script)))
+			}
+			return err
+		}}, nil))
+	}
+	return scripts
 }
 
 // awaitOlder waits until no supervisor or loop of an older version is alive. It

@@ -81,7 +81,7 @@ func (tx *Tx) ConfirmationOf(kind, otherKind string) []byte {
 // Verify checks the database's own structure and the chain of receipts, and returns
 // the number of receipts.
 func (tx *Tx) Verify() (int, error) {
-	if verdict, _ := first(tx, column[string], `PRAGMA quick_check(1)`); verdict != "ok" {
+	if verdict := tx.store.dialect.damage(tx); verdict != "" {
 		return 0, fmt.Errorf("the database is damaged: %s", verdict)
 	}
 	type link struct{ body, hash string }

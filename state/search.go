@@ -1,6 +1,7 @@
 package state
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -62,29 +63,13 @@ const ranked = 2000
 // of the phrases, best first. The Text of each is an excerpt. A phrase is never syntax,
 // except that a last * matches any ending.
 func (tx *Tx) Search(phrases []string, kind DocKind, limit int) []Document {
-	var terms []string
-	for _, phrase := range phrases {
-		if strings.ContainsFunc(phrase, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }) {
-			terms = append(terms, "text: "+quoted(phrase))
-		}
-	}
-	if len(terms) == 0 {
+	phrases = slices.DeleteFunc(slices.Clone(phrases), func(phrase string) bool { return strings.TrimFunc(phrase, notWord) == "" })
+	if len(phrases) == 0 {
 		return nil
 	}
-	if kind != "" {
-		terms = append(terms, "kind: "+quoted(string(kind)))
-	}
-	query := strings.Join(terms, " AND ")
-	oldest, _ := first(tx, column[int64], `SELECT rowid FROM document_words WHERE document_words MATCH $1 ORDER BY rowid DESC LIMIT 1 OFFSET $2`, query, max(ranked, limit))
-	return all(tx, func(d *Document) []any { return []any{&d.Kind, &d.Ref, &d.Text} },
-		`SELECT kind, (SELECT ref FROM documents WHERE id = w.rowid), snippet(document_words, 1, '', '', '…', 24)
-		FROM document_words AS w WHERE document_words MATCH $1 AND rowid > $2 ORDER BY rank LIMIT $3`, query, oldest, limit)
+	return tx.store.dialect.search(tx, phrases, kind, limit)
 }
 
-func quoted(phrase string) string {
-	term := `"` + strings.NewReplacer(`"`, " ", "\x00", " ").Replace(phrase) + `"`
-	if strings.HasSuffix(phrase, "*") {
-		term += "*"
-	}
-	return term
-}
+func notWord(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) }
+
+func excerptColumns(d *Document) []any { return []any{&d.Kind, &d.Ref, &d.Text} }

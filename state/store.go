@@ -8,42 +8,20 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"sync/atomic"
 	"time"
-
-	_ "modernc.org/sqlite" // The driver.
 )
 
-// File is the name of the database within the store's folder.
-const File = "state.db"
-
-// Store is an organisation's database. It is safe for concurrent use, also by
-// several processes.
+// Store is an organisation's database, in SQLite or in PostgreSQL. It is safe for
+// concurrent use, also by several processes.
 type Store struct {
-	db        *sql.DB
-	dir       string
+	db      *sql.DB
+	dialect dialect
+	// patience is how long a database that cannot be reached is waited for.
+	patience  time.Duration
 	confirmed atomic.Pointer[Confirmed]
-}
-
-// Open opens the store in dir, making or migrating it if need be.
-func Open(ctx context.Context, dir string) (*Store, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, fmt.Errorf("open the store: %w", err)
-	}
-	path := filepath.Join(dir, File)
-	settings := url.Values{"_txlock": {"immediate"}, "_pragma": {"busy_timeout(30000)", "synchronous(FULL)", "foreign_keys(ON)"}}
-	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: settings.Encode()}).String())
-	if err != nil {
-		return nil, fmt.Errorf("open the store %s: %w", path, err)
-	}
-	s := &Store{db: db, dir: dir}
-	if err := s.migrate(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("open the store %s: %w", path, err), db.Close())
-	}
-	return s, nil
 }
 
 // Close releases the store.
@@ -51,7 +29,11 @@ func (s *Store) Close() error { return s.db.Close() }
 
 // Gone reports whether the store has been removed, or moved, since it was opened.
 func (s *Store) Gone() bool {
-	_, err := os.Stat(filepath.Join(s.dir, File))
+	d, local := s.dialect.(sqlite)
+	if !local {
+		return false
+	}
+	_, err := os.Stat(filepath.Join(d.dir, File))
 	return errors.Is(err, os.ErrNotExist)
 }
 
@@ -65,18 +47,22 @@ func (s *Store) Rest() {
 
 // View runs f on one consistent reading of the store.
 func (s *Store) View(ctx context.Context, f func(*Tx) error) error {
-	return s.transact(ctx, &sql.TxOptions{ReadOnly: true}, f)
+	return s.transact(ctx, false, f)
 }
 
 // Update runs f as one durable change, or as none if f or a statement fails.
 // Updates run one at a time. One that changes nothing writes nothing.
-func (s *Store) Update(ctx context.Context, f func(*Tx) error) error { return s.transact(ctx, nil, f) }
+func (s *Store) Update(ctx context.Context, f func(*Tx) error) error { return s.transact(ctx, true, f) }
 
-// Read returns what one query of a [Tx] returns.
+// Read returns what one query of a [Tx] returns. The query is made again if the
+// connection to the database breaks under it.
 func Read[T any](ctx context.Context, s *Store, query func(*Tx) T) (result T, err error) {
-	err = s.View(ctx, func(tx *Tx) error {
-		result = query(tx)
-		return nil
+	err = s.persist(ctx, func() error {
+		_, err := s.attempt(ctx, false, func(tx *Tx) error {
+			result = query(tx)
+			return nil
+		})
+		return err
 	})
 	return result, err
 }
@@ -89,26 +75,54 @@ func (s *Store) Write(ctx context.Context, change func(*Tx)) error {
 	})
 }
 
-func (s *Store) transact(ctx context.Context, options *sql.TxOptions, f func(*Tx) error) error {
+// transact waits for the database if it must, but calls f only once.
+func (s *Store) transact(ctx context.Context, write bool, f func(*Tx) error) (outcome error) {
+	_ = s.persist(ctx, func() error { // Its error is the outcome.
+		var begun bool
+		if begun, outcome = s.attempt(ctx, write, f); begun {
+			return nil
+		}
+		return outcome
+	})
+	return outcome
+}
+
+// persist calls try until it has reached the database, or the store's patience is over.
+func (s *Store) persist(ctx context.Context, try func() error) error {
+	for deadline := time.Now().Add(s.patience); ; {
+		if err := try(); !errors.Is(err, ErrUnreachable) || time.Now().After(deadline) || pause(ctx, redial) != nil {
+			return err
+		}
+	}
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+	return ctx.Err()
+}
+
+func (s *Store) attempt(ctx context.Context, write bool, f func(*Tx) error) (begun bool, err error) {
 	if err := ctx.Err(); err != nil {
-		return err
+		return false, err
 	}
 	// Transactions are short, and one that is cut off leaves its outcome unknown.
 	ctx = context.WithoutCancel(ctx)
-	inner, err := s.db.BeginTx(ctx, options)
+	inner, err := s.dialect.begin(ctx, write)
 	if err != nil {
-		return fmt.Errorf("store: %w", err)
+		return false, fmt.Errorf("store: %w", s.dialect.explain(err))
 	}
 	defer func() { _ = inner.Rollback() }() // It does nothing after a commit.
 	tx := &Tx{ctx: ctx, tx: inner, store: s, topic: Work}
 	if err := f(tx); err != nil || tx.err != nil {
-		return cmp.Or(tx.err, err)
+		return true, cmp.Or(tx.err, err)
 	}
-	if err := inner.Commit(); err != nil {
-		return fmt.Errorf("store: %w", err)
+	if err := s.dialect.commit(tx); err != nil {
+		return true, fmt.Errorf("store: %w", err)
 	}
-	s.announce(tx.changed)
-	return nil
+	return true, nil
 }
 
 // millis is how times are stored.

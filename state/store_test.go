@@ -14,16 +14,6 @@ import (
 	"corpus/spec"
 )
 
-func openStore(t *testing.T, dir string) *Store {
-	t.Helper()
-	s, err := Open(t.Context(), dir)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = s.Close() })
-	return s
-}
-
 func change(t *testing.T, s *Store, f func(*Tx)) {
 	t.Helper()
 	if err := s.Write(t.Context(), f); err != nil {
@@ -33,12 +23,12 @@ func change(t *testing.T, s *Store, f func(*Tx)) {
 
 func TestNewerFormatIsRefusedUntouched(t *testing.T) {
 	t.Parallel()
-	dir := t.TempDir()
-	s := openStore(t, dir)
+	at := newPlace(t)
+	s, dir := at.open(t), string(at)
 	change(t, s, func(tx *Tx) { tx.exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`) })
 	_ = s.Close()
 	before, _ := os.ReadFile(filepath.Join(dir, File))
-	_, err := Open(t.Context(), dir)
+	_, err := at.try(t)
 	if after, _ := os.ReadFile(filepath.Join(dir, File)); err == nil || !strings.Contains(err.Error(), "upgrade corpus") || !bytes.Equal(before, after) {
 		t.Errorf("got %v", err)
 	}
@@ -46,13 +36,13 @@ func TestNewerFormatIsRefusedUntouched(t *testing.T) {
 
 func TestOneOfManyOpensAndClaimsWins(t *testing.T) {
 	t.Parallel()
-	dir := filepath.Join(t.TempDir(), "odd name?#%")
+	at := newPlace(t)
 	var wins atomic.Int32
 	var identities sync.Map
 	var racers sync.WaitGroup
 	for i := range 8 {
 		racers.Go(func() {
-			s, err := Open(t.Context(), dir)
+			s, err := at.try(t)
 			if err == nil {
 				err = errors.Join(s.Write(t.Context(), func(tx *Tx) {
 					identities.Store(Identity.Get(tx), true)
@@ -82,7 +72,7 @@ func TestOneOfManyOpensAndClaimsWins(t *testing.T) {
 
 func TestAFailedStatementUndoesTheChange(t *testing.T) {
 	t.Parallel()
-	s := openStore(t, t.TempDir())
+	s := newPlace(t).open(t)
 	err := s.Write(t.Context(), func(tx *Tx) {
 		Paused.Set(tx, true)
 		tx.AddSeat("a", time.Now())
@@ -96,7 +86,7 @@ func TestAFailedStatementUndoesTheChange(t *testing.T) {
 func TestAnAlteredReceiptBreaksTheChain(t *testing.T) {
 	t.Parallel()
 	for _, alteration := range []string{`UPDATE receipts SET body = replace(body, 'two', 'owt')`, `DELETE FROM receipts WHERE seq = 2`} {
-		change(t, openStore(t, t.TempDir()), func(tx *Tx) {
+		change(t, newPlace(t).open(t), func(tx *Tx) {
 			tx.AddReceipts([]Receipt{{ID: "one"}, {ID: "two"}})
 			tx.AddReceipts([]Receipt{{ID: "three"}})
 			n, whole := tx.Verify()
@@ -112,7 +102,7 @@ func TestAnAlteredReceiptBreaksTheChain(t *testing.T) {
 func TestTotalsAgreeWithTheLedgerInAnyZone(t *testing.T) {
 	t.Parallel()
 	zones := []*time.Location{time.UTC, time.FixedZone("", 5*3600+2700), time.FixedZone("", -9*3600)}
-	change(t, openStore(t, t.TempDir()), func(tx *Tx) {
+	change(t, newPlace(t).open(t), func(tx *Tx) {
 		var charged []time.Time
 		for i, at := 0, time.Date(2027, time.January, 30, 0, 0, 0, 0, time.UTC); i < 60; i++ {
 			at = at.Add(time.Duration(i*i%97) * time.Minute * 2)

@@ -24,27 +24,16 @@ type Tx struct {
 
 func (tx *Tx) fail(err error) {
 	if tx.err == nil && err != nil {
-		tx.err = fmt.Errorf("store: %w", err)
+		tx.err = fmt.Errorf("store: %w", tx.store.dialect.explain(err))
 	}
 }
 
-// exec runs a statement and reports whether it changed a row. The statement is
-// kept, since an apply repeats a few of them thousands of times.
+// exec runs a statement and reports whether it changed a row.
 func (tx *Tx) exec(query string, args ...any) bool {
 	if tx.err != nil {
 		return false
 	}
-	if tx.prepared[query] == nil {
-		statement, err := tx.tx.PrepareContext(tx.ctx, query) //nolint:sqlclosecheck // The transaction closes it.
-		if tx.fail(err); err != nil {
-			return false
-		}
-		if tx.prepared == nil {
-			tx.prepared = map[string]*sql.Stmt{}
-		}
-		tx.prepared[query] = statement
-	}
-	result, err := tx.prepared[query].ExecContext(tx.ctx, args...)
+	result, err := tx.store.dialect.exec(tx, query, args)
 	if tx.fail(err); err != nil {
 		return false
 	}
@@ -69,7 +58,7 @@ func all[T any](tx *Tx, columns func(*T) []any, query string, args ...any) (foun
 	if tx.err != nil {
 		return nil
 	}
-	rows, err := tx.tx.QueryContext(tx.ctx, query, args...)
+	rows, err := tx.tx.QueryContext(tx.ctx, query, tx.store.dialect.bind(args)...)
 	if tx.fail(err); err != nil {
 		return nil
 	}

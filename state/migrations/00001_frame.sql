@@ -148,3 +148,7 @@ CREATE TABLE cursors (
 	seat TEXT PRIMARY KEY,
 	body TEXT NOT NULL
 );
+
+-- A token of each recent change, for a client whose connection broke as it committed.
+-- postgres: CREATE TABLE commits (slot BIGINT PRIMARY KEY, token TEXT NOT NULL);
+-- postgres: CREATE SEQUENCE commit_slots MAXVALUE 200000 CYCLE;

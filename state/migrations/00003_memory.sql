@@ -118,4 +118,13 @@ CREATE TABLE documents (
 	stamp TEXT NOT NULL,
 	UNIQUE (kind, ref)
 );
-CREATE VIRTUAL TABLE document_words USING fts5 (kind, text, tokenize = 'porter unicode61 remove_diacritics 2');
+-- sqlite: CREATE VIRTUAL TABLE document_words USING fts5 (kind, text, tokenize = 'porter unicode61 remove_diacritics 2');
+
+-- As there, every word counts, accents do not, and all but letters and digits parts words.
+-- postgres: CREATE text SEARCH DICTIONARY stems (TEMPLATE = snowball, LANGUAGE = english);
+-- postgres: CREATE text SEARCH CONFIGURATION stems (PARSER = default);
+-- postgres: ALTER text SEARCH CONFIGURATION stems ADD MAPPING FOR asciiword, word, numword, uint, sfloat WITH stems;
+-- postgres: CREATE FUNCTION plain(text) RETURNS text IMMUTABLE RETURN regexp_replace(normalize($1, NFD), '[\u0300-\u036f]', '', 'g');
+-- postgres: CREATE TABLE document_words (rowid BIGINT PRIMARY KEY, kind text NOT NULL, text text NOT NULL,
+-- postgres: 	words tsvector GENERATED ALWAYS AS (to_tsvector('stems', regexp_replace(plain(left(text, 150000)), '[!-/:-@\[-`{-~]', ' ', 'g'))) STORED);
+-- postgres: CREATE INDEX document_words_by_word ON document_words USING gin (words);

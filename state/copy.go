@@ -1,0 +1,147 @@
+package state
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pressly/goose/v3"
+)
+
+// One statement inserts about this many values, or bytes.
+const batchValues, batchBytes = 500, 1 << 20
+
+// Replace makes the store hold exactly what a transaction of another reads, as one
+// change, and returns the number of rows. It reads each table back and compares it, and
+// checks the chain of receipts. Within that change it calls guard first and amend last.
+func (s *Store) Replace(ctx context.Context, from *Tx, guard func(*Tx) error, amend func(*Tx)) (rows int, err error) {
+	err = s.Update(ctx, func(tx *Tx) error {
+		if err := guard(tx); err != nil {
+			return err
+		}
+		from.linger()
+		tx.linger()
+		tables := slices.DeleteFunc(tx.store.dialect.tables(tx), func(name string) bool { return name == goose.DefaultTablename })
+		for _, table := range slices.Backward(tables) {
+			tx.exec(`DELETE FROM ` + table)
+		}
+		for _, table := range tables {
+			b := batch{tx: tx, table: table}
+			read := from.scan(table, b.add)
+			b.flush()
+			if written := tx.scan(table, func([]string, []any) {}); from.err != nil {
+				return from.err
+			} else if written != read {
+				return fmt.Errorf("the copy of the table %s differs from its original, so nothing was changed", table)
+			}
+			rows += read.rows
+		}
+		tx.store.dialect.renumber(tx)
+		tx.changed, tx.reconfirmed = Work|Transcripts, true
+		if _, err := tx.Verify(); err != nil {
+			return err
+		}
+		amend(tx)
+		return nil
+	})
+	return rows, err
+}
+
+// linger lets a transaction wait for as long as the other store takes.
+func (tx *Tx) linger() {
+	if tx.store.Shared() {
+		first(tx, column[string], `SELECT set_config('idle_in_transaction_session_timeout', '0', TRUE)`)
+	}
+}
+
+// checksum stands for a table's rows, in whatever order and whichever database.
+type checksum struct {
+	rows int
+	sum  uint64
+}
+
+// scan gives each row of a table to visit, in values that both databases accept.
+func (tx *Tx) scan(table string, visit func(columns []string, row []any)) (c checksum) {
+	if tx.err != nil {
+		return c
+	}
+	selected := "*"
+	if table == "document_words" { // Each database keeps its own index of them.
+		selected = "rowid, kind, text"
+	}
+	rows, err := tx.tx.QueryContext(tx.ctx, `SELECT `+selected+` FROM `+table)
+	if tx.fail(err); err != nil {
+		return c
+	}
+	defer rows.Close()
+	columns, err := rows.Columns()
+	tx.fail(err)
+	types, err := rows.ColumnTypes()
+	for tx.fail(err); tx.err == nil && rows.Next(); c.rows++ {
+		row, into := make([]any, len(types)), make([]any, len(types))
+		for i := range row {
+			into[i] = &row[i]
+		}
+		tx.fail(rows.Scan(into...))
+		hash := sha256.New()
+		for i := range row {
+			row[i] = portable(row[i], types[i])
+			text := fmt.Sprint(row[i])
+			_, _ = fmt.Fprintf(hash, "%T %q", row[i], storable(text)) // A hash never fails.
+		}
+		c.sum += binary.BigEndian.Uint64(hash.Sum(nil))
+		visit(columns, row)
+	}
+	tx.fail(rows.Err())
+	return c
+}
+
+func portable(value any, column *sql.ColumnType) any {
+	switch column.DatabaseTypeName() {
+	case "BOOLEAN":
+		return value == int64(1) || value == true
+	case "BLOB", "BYTEA":
+		data, _ := value.([]byte)
+		return append([]byte{}, data...)
+	}
+	return value
+}
+
+// batch inserts many rows with one statement.
+type batch struct {
+	tx      *Tx
+	table   string
+	columns []string
+	tuples  []string
+	values  []any
+	size    int
+}
+
+func (b *batch) add(columns []string, row []any) {
+	places := make([]string, len(row))
+	for i, value := range row {
+		b.values = append(b.values, value)
+		places[i] = fmt.Sprint("$", len(b.values))
+		switch value := value.(type) {
+		case string:
+			b.size += len(value)
+		case []byte:
+			b.size += len(value)
+		}
+	}
+	b.columns, b.tuples = columns, append(b.tuples, "("+strings.Join(places, ", ")+")")
+	if len(b.values) >= batchValues || b.size >= batchBytes {
+		b.flush()
+	}
+}
+
+func (b *batch) flush() {
+	if len(b.tuples) > 0 {
+		b.tx.exec(`INSERT INTO `+b.table+` (`+strings.Join(b.columns, ", ")+`) VALUES `+strings.Join(b.tuples, ", "), b.values...)
+	}
+	b.tuples, b.values, b.size = nil, nil, 0
+}
