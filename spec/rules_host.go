@@ -25,6 +25,7 @@ func (d *document) resolveHosts(find Plugins, problems *Diagnostics) map[string]
 			problems.add(Path{"hosts", name, "plugin"}, err.Error(), "")
 			continue
 		}
+		plugin.Description = plugin.Description.For(host.Options)
 		if plugin.Checksum != "" {
 			host.Pins = map[string]string{Platform: plugin.Checksum}
 		}
@@ -44,6 +45,10 @@ func (d *document) checkOptions(name string, plugin *hostpb.Description, problem
 	checkLayer(Path{"groups", seat.Group, "options"}, shared, plugin, problems)
 	for _, option := range plugin.GetOptions() {
 		key := option.GetName()
+		if plugin.Decides(key) && (seat.Options[key] != nil || shared[key] != nil) {
+			problems.add(at, fmt.Sprintf("options.%s decides what host %q can do, so only the host may set it", key, seat.Host),
+				"move it there, or declare another host")
+		}
 		given := seat.Options[key] != nil || shared[key] != nil || d.Hosts[seat.Host].Options[key] != nil
 		if option.GetRequired() && !given && nearest(key, Names(seat.Options)) == "" {
 			problems.add(at, fmt.Sprintf("host %q needs options.%s", seat.Host, key), "want "+option.GetHelp())

@@ -5,6 +5,7 @@ package agents
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -26,7 +27,7 @@ func onHosts(t *testing.T, test func(t *testing.T, o trial), hosts ...string) {
 	t.Helper()
 	t.Parallel()
 	if len(hosts) == 0 {
-		hosts = []string{"claude", "codex"}
+		hosts = []string{"claude", "codex", "opencode", "gemini"}
 	}
 	for _, host := range hosts {
 		t.Run(host, func(t *testing.T) {
@@ -78,6 +79,15 @@ func (o trial) has(what, text string, parts ...string) {
 	}
 }
 
+func (o trial) matches(what, text string, patterns ...string) {
+	o.t.Helper()
+	for _, pattern := range patterns {
+		if !regexp.MustCompile(pattern).MatchString(text) {
+			o.t.Errorf("%s does not match %q:\n%s", what, pattern, text[max(0, len(text)-1500):])
+		}
+	}
+}
+
 func (o trial) lacks(what, text string, parts ...string) {
 	o.t.Helper()
 	for _, part := range parts {
@@ -90,8 +100,13 @@ func (o trial) lacks(what, text string, parts ...string) {
 // billedExactly checks the seat's bill against what the API reported.
 func (o trial) billedExactly() {
 	o.t.Helper()
+	o.billedAllBut(0)
+}
+
+func (o trial) billedAllBut(unreported int64) {
+	o.t.Helper()
 	want, _ := o.Model.Tokens()
-	if got := o.Seat("a").Spent.Tokens; got != want || got == 0 {
+	if got := o.Seat("a").Spent.Tokens; got != want-unreported || got == 0 {
 		o.t.Errorf("the seat was billed %d tokens, and the API reported %d", got, want)
 	}
 }

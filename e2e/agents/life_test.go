@@ -2,6 +2,7 @@ package agents
 
 import (
 	"os"
+	"os/exec"
 	"strconv"
 	"strings"
 	"testing"
@@ -34,30 +35,45 @@ func TestLife(t *testing.T) {
 		o.billedExactly()
 
 		o.rest()
-		o.interruptCommand()
-		o.billedExactly()
+		o.billedAllBut(o.interruptCommand())
 	})
 }
 
-// interruptCommand presses Ctrl-C on an ask whose agent is in a long command.
-func (o trial) interruptCommand() {
+// interruptCommand presses Ctrl-C on an ask whose agent is in a long command. It returns
+// the tokens that go unreported: opencode counts a call only once its tools have ended.
+func (o trial) interruptCommand() (unreported int64) {
 	o.t.Helper()
 	o.Model.Script(model.Shell(`echo $$ > "$CORPUS_LOCKER/pid"; exec sleep 600`))
-	ask := o.Command("corpus", "ask", "a", "Take your time.")
-	if err := ask.Start(); err != nil {
-		o.t.Fatal(err)
-	}
+	ask := o.startAsk()
 	var command proc.ID
 	o.await("the command runs", func() bool {
 		pid, _ := strconv.Atoi(strings.TrimSpace(o.Read(".agent/a/pid")))
 		command, _ = proc.Find(pid)
 		return command.PID != 0
 	})
+	o.interrupt(ask)
+	o.await("the command has ended", func() bool { return command.Presence() == proc.Absent })
+	if o.host == "opencode" {
+		return model.PerCall
+	}
+	return 0
+}
+
+func (o trial) startAsk() *exec.Cmd {
+	o.t.Helper()
+	ask := o.Command("corpus", "ask", "a", "Take your time.")
+	if err := ask.Start(); err != nil {
+		o.t.Fatal(err)
+	}
+	return ask
+}
+
+func (o trial) interrupt(ask *exec.Cmd) {
+	o.t.Helper()
 	if err := ask.Process.Signal(os.Interrupt); err != nil || ask.Wait() == nil {
 		o.t.Fatalf("the interrupted ask did not fail: %v", err)
 	}
 	o.await("the turn has ended", func() bool { return strings.Contains(o.Corpus("logs", "a"), "turn ended: interrupted") })
-	o.await("the command has ended", func() bool { return command.Presence() == proc.Absent })
 }
 
 func TestResidentKeepsItsProcessThroughAnInterrupt(t *testing.T) {
@@ -65,13 +81,13 @@ func TestResidentKeepsItsProcessThroughAnInterrupt(t *testing.T) {
 		o.declare(resident)
 		o.Corpus("ask", "a", "first-question")
 		run := o.Seat("a").Run
-		o.interruptCommand()
+		unreported := o.interruptCommand()
 		o.Model.Script(model.Say("still-here"))
 		o.has("the answer", o.Corpus("ask", "a", "Are you there?"), "still-here")
 		o.has("the request", o.Model.Latest().Text, "first-question")
 		if now := o.Seat("a").Run; now != run || run == "" {
 			t.Errorf("the run was %q and is %q", run, now)
 		}
-		o.billedExactly()
+		o.billedAllBut(unreported)
 	})
 }

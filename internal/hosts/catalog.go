@@ -58,6 +58,7 @@ func (c Catalog) Confirmed(ctx context.Context, host spec.Host) (Binary, error) 
 		}
 	}
 	binary, err := c.Find(ctx, host.Plugin)
+	binary.Description = binary.Description.For(host.Options)
 	if err == nil && binary.Checksum != "" && binary.Checksum != host.Pins[spec.Platform] {
 		err = fmt.Errorf("%s is not the binary that was confirmed: review it with `corpus plan`", binary.Path)
 	}

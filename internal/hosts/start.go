@@ -3,6 +3,7 @@ package hosts
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"corpus/plugins/hostpb"
 	"corpus/spec"
@@ -18,6 +19,10 @@ func (r *Room) Order(name string, seat spec.Seat, host spec.Host) (*hostpb.Start
 	}
 	for _, key := range spec.Names(seat.MCP) {
 		server := seat.MCP[key]
+		// A relative path is the project's, like every other path in a roster.
+		if argv := server.Command; len(argv) > 0 && strings.Contains(argv[0], "/") {
+			server.Command = slices.Concat([]string{r.project.Resolve(argv[0])}, argv[1:])
+		}
 		start.Mcp = append(start.Mcp, &hostpb.McpServer{Name: key, Command: server.Command, Env: server.Env, Url: server.URL})
 	}
 	var err error

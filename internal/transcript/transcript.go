@@ -2,6 +2,7 @@
 package transcript
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -23,6 +24,9 @@ func Line(e state.Event) string {
 func describe(e state.Event) string {
 	switch e.Kind {
 	case state.EventReady:
+		if e.Message != 0 { // A turn has shown which model really answers.
+			return strings.TrimSpace("the model is " + cmp.Or(e.Name, "not named"))
+		}
 		return strings.TrimSpace("run " + e.Run + " is ready " + e.Name)
 	case state.EventPrompt:
 		return fmt.Sprintf("turn %d, from %s", e.Message, e.Name)

@@ -59,7 +59,7 @@ func command(start *host.Start, options host.Launcher) (*exec.Cmd, error) {
 	}
 	cmd.Env = append(cmd.Env, strings.Fields(switches)...)
 	cmd.Env = append(cmd.Env, "CLAUDE_CONFIG_DIR="+start.GetStateDir(), "CLAUDE_CODE_TMPDIR="+os.TempDir(),
-		"CLAUDE_ENV_FILE="+files.Unset("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"))
+		"CLAUDE_ENV_FILE="+files.Restore([]string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"}))
 	return cmd, files.Err()
 }
 
@@ -100,7 +100,7 @@ func subagents(start *host.Start) map[string]subagent {
 	for _, agent := range start.GetAgents() {
 		all[agent.GetName()] = subagent{
 			Description: cmp.Or(agent.GetDescription(), agent.GetName()), Prompt: agent.GetPrompt(),
-			Tools: append([]string{}, nativeTools(agent.GetTools())...), Skills: skillsOf(agent),
+			Tools: append([]string{}, kinds.Native(agent.GetTools())...), Skills: skillsOf(agent),
 		}
 	}
 	return all

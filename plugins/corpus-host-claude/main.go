@@ -51,11 +51,11 @@ func open(ctx context.Context, start *host.Start, out *host.Output) (*session, e
 	if err != nil {
 		return nil, err
 	}
-	process, err := host.Spawn(cmd, out)
+	running, err := host.Launch(cmd, out, grace)
 	if err != nil {
 		return nil, err
 	}
-	s := newSession(process, start, out)
+	s := newSession(running, start, out)
 	if err := s.greet(ctx, options); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}

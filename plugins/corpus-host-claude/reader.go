@@ -29,6 +29,16 @@ func newReader(s *session) *reader {
 	return &reader{session: s, meter: newMeter(), agents: map[string]string{}}
 }
 
+func (r *reader) read() {
+	for {
+		var l line
+		if r.Receive(&l) != nil {
+			return
+		}
+		r.take(l)
+	}
+}
+
 func (r *reader) take(l line) {
 	out := r.out
 	if l.Parent != "" {
@@ -94,7 +104,7 @@ func (r *reader) piece(e streamEvent) {
 		r.out.Text(e.Delta.Text)
 		r.out.Thought(e.Delta.Thinking)
 	case "message_delta":
-		r.streaming.Usage = r.streaming.Usage.atLeast(e.Usage)
+		r.streaming.Usage = usage(host.Tokens(r.streaming.Usage).Max(host.Tokens(e.Usage)))
 		r.meter.call(r.out, r.streaming, true)
 	}
 }

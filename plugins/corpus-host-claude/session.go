@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -9,8 +8,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"corpus/plugins/host"
@@ -21,55 +18,27 @@ const grace = 2 * time.Second
 
 // session is one Claude Code process.
 type session struct {
-	process *host.Process
-	start   *host.Start
-	out     *host.Output
-	permit  *host.Permit
-	hello   hello
+	*host.Program
+	start  *host.Start
+	out    *host.Output
+	permit *host.Permit
+	hello  hello
 
-	writing sync.Mutex
 	replies chan response
 	ends    chan error // The outcome of each turn.
-	gone    chan struct{}
-	closing atomic.Bool
 }
 
-func newSession(process *host.Process, start *host.Start, out *host.Output) *session {
+func newSession(program *host.Program, start *host.Start, out *host.Output) *session {
 	s := &session{
-		process: process, start: start, out: out, permit: host.NewPermit(start),
-		replies: make(chan response, 1), ends: make(chan error, 1), gone: make(chan struct{}),
+		Program: program, start: start, out: out, permit: host.NewPermit(start),
+		replies: make(chan response, 1), ends: make(chan error, 1),
 	}
-	go s.read()
+	go newReader(s).read()
 	return s
 }
 
-func (s *session) read() {
-	defer close(s.gone)
-	r := newReader(s)
-	for lines := bufio.NewReader(s.process); ; {
-		text, err := lines.ReadBytes('\n')
-		if err != nil {
-			break
-		}
-		// A field of an unexpected type is skipped, and the rest of its line is good.
-		var l line
-		if err := json.Unmarshal(text, &l); errors.As(err, new(*json.SyntaxError)) {
-			s.out.Log(string(text))
-			continue
-		}
-		r.take(l)
-	}
-	if err := s.process.Gone(); !s.closing.Load() {
-		s.out.Exited(err)
-	}
-}
-
 // send writes a line. If the program has gone, the end of its output says so.
-func (s *session) send(o order) {
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	_ = json.NewEncoder(s.process.Stdin).Encode(o)
-}
+func (s *session) send(o order) { _ = s.Send(o) }
 
 // control sends a control request, whose id is its subtype.
 func (s *session) control(subtype string) {
@@ -87,7 +56,7 @@ func inquire[T any](ctx context.Context, s *session, subtype string) (answer T, 
 		return answer, json.Unmarshal(reply.Response, &answer)
 	case err := <-s.ends:
 		return answer, cmp.Or(err, errors.New("the program ended a turn that had not begun"))
-	case <-s.gone:
+	case <-s.Gone():
 		return answer, s.lastEnd()
 	case <-ctx.Done():
 		return answer, ctx.Err()
@@ -100,7 +69,7 @@ func (s *session) lastEnd() error {
 	case err := <-s.ends:
 		return err
 	default:
-		return s.process.Gone()
+		return s.Wait()
 	}
 }
 
@@ -155,16 +124,9 @@ func (s *session) Turn(ctx context.Context, turn *host.Turn) error {
 	select {
 	case err := <-s.ends:
 		return err
-	case <-s.gone:
+	case <-s.Gone():
 		return s.lastEnd()
 	}
-}
-
-func (s *session) Close() error {
-	s.closing.Store(true)
-	s.process.Stop(grace)
-	<-s.gone
-	return nil
 }
 
 // answer replies to a control request of the program's. None is left waiting.
@@ -173,7 +135,7 @@ func (s *session) answer(l line, out *host.Output) {
 	switch tool := l.Request.Tool; {
 	case l.Request.Subtype != "can_use_tool":
 		reply.Subtype, reply.Error = "error", "nobody is here to answer"
-	case s.permit.Allows(kindOf(tool), tool) || strings.HasPrefix(tool, "mcp__"):
+	case s.permit.Allows(kinds.Of(tool), tool) || strings.HasPrefix(tool, "mcp__"):
 		reply.Response = fmt.Appendf(nil, `{"behavior":"allow","updatedInput":%s}`, l.Request.Input)
 	default:
 		out.Denied(tool, string(l.Request.Input))

@@ -1,10 +1,9 @@
 package main
 
 import (
-	"context"
+	"cmp"
 	"regexp"
-
-	"github.com/sourcegraph/jsonrpc2"
+	"slices"
 
 	"corpus/plugins/host"
 )
@@ -20,9 +19,10 @@ func onlyReads(command string) bool { return regexp.MustCompile(readingCommand).
 
 // answer decides a request of the program's. It returns nil for one that has no answer.
 func (e *events) answer(method string, p params) host.Object {
-	out := e.out
-	if p.ThreadID != "" {
-		out = e.of(p.ThreadID).out
+	t := e.of(cmp.Or(p.ThreadID, e.thread))
+	out := t.out
+	may := func(kind string) bool {
+		return e.permit.Allows(kind) && (t.member == nil || slices.Contains(t.member.GetTools(), kind))
 	}
 	decide := func(allowed bool, kind, input string) host.Object {
 		if !allowed {
@@ -33,23 +33,14 @@ func (e *events) answer(method string, p params) host.Object {
 	}
 	switch method {
 	case "item/commandExecution/requestApproval":
-		return decide(e.permit.Allows(host.Shell) || e.permit.Allows(host.Read) && onlyReads(p.Command), host.Shell, p.Command)
+		return decide(may(host.Shell) || may(host.Read) && onlyReads(p.Command), host.Shell, p.Command)
 	case "item/fileChange/requestApproval":
 		_, paths := e.items[p.ItemID].call()
-		return decide(e.permit.Allows(host.Edit), host.Edit, paths)
+		return decide(may(host.Edit), host.Edit, paths)
 	case "mcpServer/elicitation/request":
 		out.Denied("a question", p.Message)
 		return host.Object{"action": "decline"}
 	}
 	out.Denied(method, "")
 	return nil
-}
-
-// reply answers a request. If the program has gone, the end of its output says so.
-func reply(ctx context.Context, conn *jsonrpc2.Conn, id jsonrpc2.ID, answer host.Object) {
-	if answer == nil {
-		_ = conn.ReplyWithError(ctx, id, &jsonrpc2.Error{Code: jsonrpc2.CodeMethodNotFound, Message: "nobody is here to answer"})
-		return
-	}
-	_ = conn.Reply(ctx, id, answer)
 }

@@ -22,9 +22,6 @@ func keyVariable(start *host.Start) string {
 	return ""
 }
 
-// longestCall is how many seconds an MCP tool may take. `ask` lasts as long as another seat's turn.
-const longestCall = 24 * 60 * 60
-
 // configure returns a thread's settings. Stray names the MCP servers in the state
 // folder's config.toml, which any seat on the host can write.
 func configure(start *host.Start, o options, files *host.Files, stray []string) host.Object {
@@ -64,7 +61,7 @@ func servers(start *host.Start, stray []string) host.Object {
 		all[name] = host.Object{"enabled": false}
 	}
 	for _, s := range start.GetMcp() {
-		server := host.Object{"enabled": true, "required": true, "default_tools_approval_mode": "approve", "tool_timeout_sec": longestCall}
+		server := host.Object{"enabled": true, "required": true, "default_tools_approval_mode": "approve", "tool_timeout_sec": host.LongestCall.Seconds()}
 		if argv := s.GetCommand(); len(argv) > 0 {
 			server["command"], server["args"], server["env_vars"] = argv[0], argv[1:], inherited()
 			if env := s.GetEnv(); len(env) > 0 {

@@ -2,11 +2,8 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"sync"
-
-	"github.com/sourcegraph/jsonrpc2"
 
 	"corpus/plugins/host"
 	"corpus/plugins/hostpb"
@@ -14,9 +11,10 @@ import (
 
 // events turns the program's messages into corpus's events, and answers its questions.
 type events struct {
-	start  *host.Start
 	out    *host.Output
 	permit *host.Permit
+	// identify asks who a subagent is, which no message says.
+	identify func(thread string)
 
 	mu sync.Mutex
 	// thread is the holder's, and name what resumes it.
@@ -35,14 +33,16 @@ type events struct {
 type thread struct {
 	out   *host.Output
 	model string
+	// member is set for a subagent from the squad.
+	member *hostpb.Agent
 	// turn is the one in progress. Until ran is set, usage is a resumed thread's past.
 	turn  string
 	ran   bool
 	total *tokens
 }
 
-func newEvents(start *host.Start, out *host.Output, permit *host.Permit) *events {
-	return &events{start: start, out: out, permit: permit, threads: map[string]*thread{}, items: map[string]item{}, streamed: map[string]bool{}}
+func newEvents(out *host.Output, permit *host.Permit) *events {
+	return &events{out: out, permit: permit, threads: map[string]*thread{}, items: map[string]item{}, streamed: map[string]bool{}}
 }
 
 func (e *events) of(id string) *thread {
@@ -80,25 +80,23 @@ func (e *events) busy() map[string]string {
 	return turns
 }
 
-// Handle implements [jsonrpc2.Handler]. It is given one message at a time, in order.
-func (e *events) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonrpc2.Request) {
+func (e *events) handle(method string, raw json.RawMessage, request bool) host.Object {
 	var p params
-	if request.Params != nil {
-		_ = json.Unmarshal(*request.Params, &p) // A field of an unexpected type is skipped.
-	}
+	_ = json.Unmarshal(raw, &p) // A field of an unexpected type is skipped.
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	switch {
-	case !request.Notif:
-		go reply(ctx, conn, request.ID, e.answer(request.Method, p)) // Reading must never wait on writing.
-	case request.Method == "account/rateLimits/updated":
+	case request:
+		return e.answer(method, p)
+	case method == "account/rateLimits/updated":
 		if fullest := p.RateLimits.fullest(); fullest != nil {
 			e.limit = *fullest
 			e.out.Quota(&hostpb.Quota{Used: fullest.UsedPercent / 100, ResetsUnix: fullest.ResetsAt})
 		}
 	case p.ThreadID != "":
-		e.take(request.Method, p, e.of(p.ThreadID))
+		e.take(method, p, e.of(p.ThreadID))
 	}
+	return nil
 }
 
 func (e *events) take(method string, p params, t *thread) {
@@ -141,14 +139,12 @@ func (e *events) take(method string, p params, t *thread) {
 // count reports the growth of a thread's total. The same total can come twice, and a
 // subagent's can begin with its parent's.
 func (t *thread) count(u tokenUsage) {
-	spent := u.Last
-	if before := t.total; before != nil {
-		spent = tokens{u.Total.Input - before.Input, u.Total.Cached - before.Cached, u.Total.Written - before.Written, u.Total.Output - before.Output}
+	spent := u.Last.split()
+	if t.total != nil {
+		spent = u.Total.split().Beyond(t.total.split())
 	}
-	if t.total = &u.Total; t.ran && spent.Input+spent.Output > 0 {
-		t.out.Usage(&host.Usage{
-			Model: t.model, Input: spent.Input - spent.Cached - spent.Written, Output: spent.Output, CacheRead: spent.Cached, CacheWrite: spent.Written,
-		})
+	if t.total = &u.Total; t.ran {
+		t.out.Tokens(t.model, spent)
 	}
 }
 
@@ -177,6 +173,14 @@ func (e *events) meet(i item, parent *thread) {
 	for _, id := range append(i.Receivers, i.AgentThread) {
 		if id != "" && e.of(id).model == "" {
 			e.of(id).model = cmp.Or(i.Model, parent.model)
+			go e.identify(id)
 		}
 	}
+}
+
+// named records which of the squad's agents a thread is.
+func (e *events) named(id string, member *hostpb.Agent) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.of(id).out, e.of(id).member = e.out.Agent(member.GetName()), member
 }

@@ -69,11 +69,11 @@ func open(ctx context.Context, start *host.Start, out *host.Output) (*session, e
 		return nil, err
 	}
 	cmd.Env = append(cmd.Env, "CODEX_HOME="+start.GetStateDir(), "RUST_LOG=off") // Its errors come as messages too.
-	process, err := host.Spawn(cmd, out)
+	running, err := host.Launch(cmd, out, grace)
 	if err != nil {
 		return nil, err
 	}
-	s := newSession(ctx, process, start, out)
+	s := newSession(ctx, running, start, out)
 	if err := s.begin(ctx, o); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}

@@ -2,18 +2,10 @@ package main
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"log"
-	"os"
-	"sync/atomic"
-	"syscall"
 	"time"
 
-	"github.com/sourcegraph/jsonrpc2"
-
 	"corpus/plugins/host"
+	"corpus/plugins/host/rpc"
 )
 
 // grace is how long the program has to end after SIGTERM. It has saved the thread by
@@ -22,51 +14,30 @@ const grace = 200 * time.Millisecond
 
 // session is one Codex process with one thread, and those of its subagents.
 type session struct {
-	process *host.Process
-	conn    *jsonrpc2.Conn
-	start   *host.Start
-	out     *host.Output
-	permit  *host.Permit
-	events  *events
-	found   *host.ProbeResult
-
-	gone    chan struct{}
-	closing atomic.Bool
+	*rpc.Conn
+	start  *host.Start
+	out    *host.Output
+	permit *host.Permit
+	events *events
+	found  *host.ProbeResult
 }
 
-func newSession(ctx context.Context, process *host.Process, start *host.Start, out *host.Output) *session {
-	s := &session{process: process, start: start, out: out, permit: host.NewPermit(start), gone: make(chan struct{})}
-	s.events = newEvents(start, out, s.permit)
-	s.conn = jsonrpc2.NewConn(context.WithoutCancel(ctx), jsonrpc2.NewPlainObjectStream(process), s.events, jsonrpc2.SetLogger(log.New(out.Logger(), "", 0)))
-	go func() {
-		defer close(s.gone)
-		<-s.conn.DisconnectNotify()
-		process.Stop(grace)
-		if !s.closing.Load() {
-			out.Exited(process.Gone())
-		}
-	}()
+func newSession(ctx context.Context, program *host.Program, start *host.Start, out *host.Output) *session {
+	permit := host.NewPermit(start)
+	events := newEvents(out, permit)
+	s := &session{start: start, out: out, permit: permit, events: events}
+	events.identify = func(thread string) { s.identify(ctx, thread) }
+	s.Conn = rpc.Connect(ctx, program, events.handle)
 	return s
 }
 
-func call[Result, Params any](ctx context.Context, s *session, method string, params Params) (result Result, err error) {
-	err = s.conn.Call(ctx, method, params, &result)
-	var refusal *jsonrpc2.Error
-	switch {
-	case err == nil || ctx.Err() != nil:
-	case errors.As(err, &refusal):
-		err = fmt.Errorf("%s: %s", method, refusal.Message)
-	case errors.Is(err, jsonrpc2.ErrClosed), errors.Is(err, syscall.EPIPE), errors.Is(err, os.ErrClosed):
-		<-s.gone
-		err = s.process.Gone()
+func (s *session) identify(ctx context.Context, thread string) {
+	read, _ := rpc.Call[struct{ Thread struct{ AgentRole string } }](ctx, s.Conn, "thread/read", host.Object{"threadId": thread}) // Then it stays unnamed.
+	for _, member := range s.start.GetAgents() {
+		if member.GetName() == read.Thread.AgentRole {
+			s.events.named(thread, member)
+		}
 	}
-	return result, err
-}
-
-// do makes a call whose result does not matter.
-func (s *session) do(ctx context.Context, method string, params host.Object) error {
-	_, err := call[json.RawMessage](ctx, s, method, params)
-	return err
 }
 
 func (s *session) Turn(ctx context.Context, turn *host.Turn) error {
@@ -74,7 +45,7 @@ func (s *session) Turn(ctx context.Context, turn *host.Turn) error {
 	ended, hopeless := s.events.beginTurn()
 	calls := context.WithoutCancel(ctx)
 	input := []host.Object{{"type": "text", "text": turn.GetPrompt()}}
-	started, err := call[struct{ Turn struct{ ID string } }](calls, s, "turn/start", host.Object{"threadId": s.events.thread, "input": input})
+	started, err := rpc.Call[struct{ Turn struct{ ID string } }](calls, s.Conn, "turn/start", host.Object{"threadId": s.events.thread, "input": input})
 	if err != nil {
 		return err
 	}
@@ -87,8 +58,8 @@ func (s *session) Turn(ctx context.Context, turn *host.Turn) error {
 				return refusal
 			}
 			return err
-		case <-s.gone:
-			return s.process.Gone()
+		case <-s.Gone():
+			return s.Wait()
 		case refusal = <-hopeless:
 		case <-interrupted:
 		}
@@ -98,7 +69,7 @@ func (s *session) Turn(ctx context.Context, turn *host.Turn) error {
 }
 
 func (s *session) interrupt(ctx context.Context, thread, turn string) {
-	_ = s.do(ctx, "turn/interrupt", host.Object{"threadId": thread, "turnId": turn}) // It may have just ended.
+	_ = s.Do(ctx, "turn/interrupt", host.Object{"threadId": thread, "turnId": turn}) // It may have just ended.
 }
 
 // quiet ends the subagents and commands that Codex lets outlive a turn, even an interrupted one.
@@ -107,13 +78,6 @@ func (s *session) quiet(ctx context.Context) {
 		if turn != "" {
 			s.interrupt(ctx, thread, turn)
 		}
-		_ = s.do(ctx, "thread/backgroundTerminals/clean", host.Object{"threadId": thread}) // A subagent's may be closed.
+		_ = s.Do(ctx, "thread/backgroundTerminals/clean", host.Object{"threadId": thread}) // A subagent's may be closed.
 	}
-}
-
-func (s *session) Close() error {
-	s.closing.Store(true)
-	s.process.Stop(grace)
-	<-s.gone
-	return nil
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"corpus/plugins/host"
+	"corpus/plugins/host/rpc"
 	"corpus/plugins/hostpb"
 )
 
@@ -27,18 +27,18 @@ func (s *session) begin(ctx context.Context, o options) error {
 	if !s.permit.Allows(host.Shell) {
 		instructions += readingAdvice
 	}
-	stored, err := call[struct {
+	stored, err := rpc.Call[struct {
 		Config struct {
 			Servers map[string]json.RawMessage `json:"mcp_servers"`
 		}
-	}](ctx, s, "config/read", host.Object{})
+	}](ctx, s.Conn, "config/read", host.Object{})
 	if err != nil {
 		return err
 	}
 	files := host.NewFiles()
 	config := configure(s.start, o, files, slices.Collect(maps.Keys(stored.Config.Servers)))
 	if skills := s.start.GetSkills(); len(skills) > 0 {
-		err = s.do(ctx, "skills/extraRoots/set", host.Object{"extraRoots": []string{files.Skills("skills", skills)}})
+		err = s.Do(ctx, "skills/extraRoots/set", host.Object{"extraRoots": []string{files.Skills("skills", skills)}})
 	}
 	if err := errors.Join(err, files.Err()); err != nil {
 		return err
@@ -47,16 +47,14 @@ func (s *session) begin(ctx context.Context, o options) error {
 }
 
 func (s *session) greet(ctx context.Context, o options) error {
-	hello, err := call[struct{ UserAgent string }](ctx, s, "initialize", host.Object{
+	hello, err := rpc.Call[struct{ UserAgent string }](ctx, s.Conn, "initialize", host.Object{
 		"clientInfo":   host.Object{"name": "corpus", "version": "1"},
 		"capabilities": host.Object{"experimentalApi": true}, // Ending a thread's commands needs it.
 	})
 	if err != nil {
 		return err
 	}
-	if err := s.conn.Notify(ctx, "initialized", host.Object{}); err != nil {
-		return err
-	}
+	s.Notify(ctx, "initialized", host.Object{})
 	version, _, _ := strings.Cut(strings.TrimPrefix(hello.UserAgent, "corpus/"), " ")
 	lane, laneErr := s.lane(ctx, o)
 	models, modelsErr := s.models(ctx)
@@ -75,7 +73,7 @@ func (s *session) lane(ctx context.Context, o options) (string, error) {
 	if keyVariable(s.start) != "" {
 		return hostpb.LaneAPI, nil
 	}
-	signedIn, err := call[struct{ Account struct{ Type string } }](ctx, s, "account/read", host.Object{})
+	signedIn, err := rpc.Call[struct{ Account struct{ Type string } }](ctx, s.Conn, "account/read", host.Object{})
 	switch signedIn.Account.Type {
 	case "":
 		return "", err
@@ -86,13 +84,13 @@ func (s *session) lane(ctx context.Context, o options) (string, error) {
 }
 
 func (s *session) models(ctx context.Context) (models []host.Model, err error) {
-	list, err := call[struct {
+	list, err := rpc.Call[struct {
 		Data []struct {
 			ID, Model                 string
 			IsDefault                 bool
 			SupportedReasoningEfforts []struct{ ReasoningEffort string }
 		}
-	}](ctx, s, "model/list", host.Object{"includeHidden": true})
+	}](ctx, s.Conn, "model/list", host.Object{"includeHidden": true})
 	for _, m := range list.Data {
 		model := host.Model{Names: []string{m.Model, m.ID}, Default: m.IsDefault}
 		for _, effort := range m.SupportedReasoningEfforts {
@@ -126,17 +124,17 @@ func (s *session) openThread(ctx context.Context, config host.Object, instructio
 		method = "thread/resume"
 	}
 	// Codex's own sandbox breaks inside corpus's. It asks about every command instead.
-	opened, err := call[struct {
+	opened, err := rpc.Call[struct {
 		Thread struct{ ID string }
 		Model  string
-	}](ctx, s, method, threadParams{
+	}](ctx, s.Conn, method, threadParams{
 		Thread: resumed, ExcludeTurns: resumed != "", Dir: s.start.GetDir(), Model: s.start.GetModel(),
 		Sandbox: "danger-full-access", Approvals: "untrusted", Reviewer: "user", Instructions: instructions, Config: config,
 	})
 	if err != nil {
 		return openFailure(err)
 	}
-	digest := fmt.Sprintf("%.8x", sha256.Sum256([]byte(instructions)))
+	digest := host.Digest(instructions)
 	s.events.opened(opened.Thread.ID, opened.Thread.ID+" "+digest, opened.Model)
 	// A new thread cannot be resumed before its first turn, so it is named then.
 	s.out.Session(s.start.GetSession(), opened.Model)
@@ -145,7 +143,7 @@ func (s *session) openThread(ctx context.Context, config host.Object, instructio
 	}
 	// A resumed thread ignores new developerInstructions.
 	text := host.Object{"type": "input_text", "text": "These instructions replace the earlier ones.\n\n" + instructions}
-	return s.do(ctx, "thread/inject_items", host.Object{
+	return s.Do(ctx, "thread/inject_items", host.Object{
 		"threadId": resumed, "items": []host.Object{{"type": "message", "role": "developer", "content": []host.Object{text}}},
 	})
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"strings"
+
+	"corpus/plugins/host"
 )
 
 // params holds the parameters of the program's messages. Which are set depends on the method.
@@ -85,6 +87,10 @@ type tokens struct {
 	Cached  int64 `json:"cachedInputTokens"`
 	Written int64 `json:"cacheWriteInputTokens"`
 	Output  int64 `json:"outputTokens"`
+}
+
+func (t tokens) split() host.Tokens {
+	return host.Tokens{Input: t.Input - t.Cached - t.Written, Output: t.Output, CacheRead: t.Cached, CacheWrite: t.Written}
 }
 
 type rateLimits struct{ Primary, Secondary *window }

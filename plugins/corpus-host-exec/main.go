@@ -21,7 +21,7 @@ func (execHost) Describe() *host.Description {
 	return &host.Description{
 		Capabilities: &host.Capabilities{Tokens: true, Cost: true, LiveUsage: true},
 		Options: []*host.Option{{
-			Name: "command", Type: hostpb.Option_STRINGS, Required: true,
+			Name: "command", Type: hostpb.Option_STRINGS, Required: true, Example: `["sh"]`,
 			Help: `the program and its arguments, such as ["sh", "-c", "make test"]`,
 		}},
 	}

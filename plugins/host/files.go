@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -50,6 +51,11 @@ func (f *Files) JSON(name string, value any) string {
 	return f.Write(name, string(content))
 }
 
+// Link makes a symbolic link.
+func (f *Files) Link(name, target string) {
+	f.create(name, func(path string) error { return os.Symlink(target, path) })
+}
+
 // Skills copies skills' folders into one, and returns its path.
 func (f *Files) Skills(name string, skills []string) string {
 	for _, skill := range skills {
@@ -58,8 +64,18 @@ func (f *Files) Skills(name string, skills []string) string {
 	return filepath.Join(f.Dir, name)
 }
 
-// Unset writes a shell script that unsets variables, and returns its path. Sourced
-// before each of the agent's commands, it keeps a key out of their output.
-func (f *Files) Unset(variables ...string) string {
-	return f.Write("unset.sh", "unset "+strings.Join(variables, " ")+"\n")
+// Restore writes a shell script, to be sourced before each of the agent's commands, and
+// returns its path. It unsets the keys, which keeps them out of the commands' output,
+// and undoes the settings, each NAME=VALUE, that are meant for the program alone.
+func (f *Files) Restore(keys []string, settings ...string) string {
+	var script strings.Builder
+	for _, setting := range slices.Concat(keys, settings) {
+		name, _, _ := strings.Cut(setting, "=")
+		if value, set := os.LookupEnv(name); set && !slices.Contains(keys, name) {
+			fmt.Fprintf(&script, "export %s='%s'\n", name, strings.ReplaceAll(value, "'", `'\''`))
+		} else {
+			fmt.Fprintf(&script, "unset %s\n", name)
+		}
+	}
+	return f.Write("restore.sh", script.String())
 }

@@ -2,6 +2,7 @@ package host
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -38,6 +39,10 @@ func Instructions(start *Start, names ...string) (string, error) {
 	}
 	return r.text.String(), nil
 }
+
+// Digest returns a short word for a text. Kept in a conversation's id, it tells a later
+// run whether the instructions have changed.
+func Digest(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
 
 type instructionReader struct {
 	root *os.Root

@@ -71,12 +71,6 @@ func closeAll(files ...*os.File) {
 // Read reads the program's stdout.
 func (p *Process) Read(b []byte) (int, error) { return p.stdout.Read(b) }
 
-// Write writes the program's stdin.
-func (p *Process) Write(b []byte) (int, error) { return p.Stdin.Write(b) }
-
-// Close closes the program's stdin.
-func (p *Process) Close() error { return p.Stdin.Close() }
-
 // Done is closed when the program has ended.
 func (p *Process) Done() <-chan struct{} { return p.done }
 

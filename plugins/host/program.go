@@ -1,80 +1,80 @@
 package host
 
 import (
-	"fmt"
-	"os"
+	"bufio"
+	"encoding/json"
+	"errors"
+	"io"
 	"os/exec"
-	"path/filepath"
-	"slices"
-	"strings"
-
-	"corpus/plugins/hostpb"
+	"sync"
+	"sync/atomic"
+	"time"
 )
 
-// Command returns a command that runs in the run's folder with the plugin's variables.
-// A relative path to the program is the project's, like every other path in a roster.
-func Command(start *Start, argv ...string) (*exec.Cmd, error) {
-	program := argv[0]
-	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
-		program = filepath.Join(start.GetProject(), program)
-	}
-	if _, err := exec.LookPath(program); err != nil {
-		return nil, hostpb.Failf(hostpb.Failure_PROGRAM_MISSING, "%v: install it, or give its path in options.command", err)
-	}
-	cmd := exec.Command(program, argv[1:]...) //nolint:noctx // Process.Stop ends it.
-	cmd.Dir, cmd.Env = start.GetDir(), os.Environ()
-	return cmd, nil
+// Program is an agent program that stays for a whole run, and speaks JSON, a value to
+// a line, on its standard streams. If it ends before it is closed, the run ends.
+type Program struct {
+	process *Process
+	out     *Output
+	grace   time.Duration
+	lines   *bufio.Reader
+	sending sync.Mutex
+	closing atomic.Bool
+	gone    chan struct{}
 }
 
-// Launcher holds the options that every host of a model takes. Embed it in the host's own.
-type Launcher struct {
-	Command  []string `json:"command"`
-	AnyModel bool     `json:"anyModel"`
+// Launch starts a program, which will have the grace period to end after SIGTERM. One
+// goroutine must then call [Program.Receive] until it fails.
+func Launch(cmd *exec.Cmd, out *Output, grace time.Duration) (*Program, error) {
+	process, err := Spawn(cmd, out)
+	if err != nil {
+		return nil, err
+	}
+	return &Program{process: process, out: out, grace: grace, lines: bufio.NewReader(process), gone: make(chan struct{})}, nil
 }
 
-// LauncherOptions describes the fields of a [Launcher].
-func LauncherOptions() []*Option {
-	return []*Option{
-		{Name: "command", Type: hostpb.Option_STRINGS, Help: "the program, and any arguments to put first"},
-		{Name: "anyModel", Type: hostpb.Option_BOOL, Help: "whether to accept a model that the program does not list"},
+// Send writes a value. It is safe for concurrent use.
+func (p *Program) Send(value any) error {
+	p.sending.Lock()
+	defer p.sending.Unlock()
+	return json.NewEncoder(p.process.Stdin).Encode(value)
+}
+
+// Receive reads the next object, and returns [io.EOF] when the program has ended. Any
+// other line goes to the transcript, and a field of an unexpected type is skipped.
+func (p *Program) Receive(value any) error {
+	for {
+		line, err := p.lines.ReadBytes('\n')
+		if err != nil {
+			p.process.Stop(p.grace) // It may only have closed its output.
+			if cause := p.process.Gone(); !p.closing.Load() {
+				p.out.Exited(cause)
+			}
+			close(p.gone)
+			return io.EOF
+		}
+		if line[0] == '{' {
+			if err := json.Unmarshal(line, value); err == nil || errors.As(err, new(*json.UnmarshalTypeError)) {
+				return nil
+			}
+		}
+		p.out.Log(string(line))
 	}
 }
 
-// Argv returns options.command, or else the usual program, followed by args.
-func (l Launcher) Argv(usual string, args ...string) []string {
-	if len(l.Command) == 0 {
-		return append([]string{usual}, args...)
-	}
-	return slices.Concat(l.Command, args)
+// Gone is closed when the program has ended and all its output has been received.
+func (p *Program) Gone() <-chan struct{} { return p.gone }
+
+// Wait waits for [Program.Gone], and says how the program ended.
+func (p *Program) Wait() error {
+	<-p.gone
+	return p.process.Gone()
 }
 
-// Model is an entry in a program's list of models.
-type Model struct {
-	// Names holds its name, then any others that select it.
-	Names   []string
-	Efforts []string
-	Default bool
-}
-
-// ModelNames returns each model's first name.
-func ModelNames(models []Model) (names []string) {
-	for _, model := range models {
-		names = append(names, model.Names[0])
-	}
-	return names
-}
-
-// CheckModel refuses a run whose model or effort is not in the program's list. An empty list allows all.
-func (l Launcher) CheckModel(start *Start, models []Model) error {
-	name, effort := start.GetModel(), start.GetEffort()
-	i := slices.IndexFunc(models, func(m Model) bool { return slices.Contains(m.Names, name) || name == "" && m.Default })
-	switch {
-	case i < 0 && name != "" && len(models) > 0 && !l.AnyModel:
-		return fmt.Errorf("the program does not list the model %q: choose from %s, or set options.anyModel", name, strings.Join(ModelNames(models), ", "))
-	case i < 0 || effort == "" || slices.Contains(models[i].Efforts, effort):
-		return nil
-	case len(models[i].Efforts) == 0:
-		return fmt.Errorf("the model %s takes no effort: remove the seat's", models[i].Names[0])
-	}
-	return fmt.Errorf("the model %s has no effort %q: choose from %s", models[i].Names[0], effort, strings.Join(models[i].Efforts, ", "))
+// Close ends the program and what it has started.
+func (p *Program) Close() error {
+	p.closing.Store(true)
+	p.process.Stop(p.grace)
+	<-p.gone
+	return nil
 }

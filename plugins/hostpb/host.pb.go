@@ -81,7 +81,7 @@ func (x Option_Type) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Option_Type.Descriptor instead.
 func (Option_Type) EnumDescriptor() ([]byte, []int) {
-	return file_host_proto_rawDescGZIP(), []int{3, 0}
+	return file_host_proto_rawDescGZIP(), []int{4, 0}
 }
 
 type Failure_Kind int32
@@ -144,7 +144,7 @@ func (x Failure_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Failure_Kind.Descriptor instead.
 func (Failure_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_host_proto_rawDescGZIP(), []int{20, 0}
+	return file_host_proto_rawDescGZIP(), []int{21, 0}
 }
 
 type DescribeRequest struct {
@@ -194,7 +194,9 @@ type Description struct {
 	// decides who pays does not belong here: the roster names it.
 	Env []string `protobuf:"bytes,4,rep,name=env,proto3" json:"env,omitempty"`
 	// The agent program that `corpus init` looks for on PATH.
-	Program       string `protobuf:"bytes,5,opt,name=program,proto3" json:"program,omitempty"`
+	Program string `protobuf:"bytes,5,opt,name=program,proto3" json:"program,omitempty"`
+	// What differs for particular programs, in a host that can run many.
+	Variants      []*Variant `protobuf:"bytes,6,rep,name=variants,proto3" json:"variants,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -264,6 +266,83 @@ func (x *Description) GetProgram() string {
 	return ""
 }
 
+func (x *Description) GetVariants() []*Variant {
+	if x != nil {
+		return x.Variants
+	}
+	return nil
+}
+
+// Variant replaces parts of a Description, for a host whose STRINGS option of
+// this name has an item whose last path element is one of the words.
+type Variant struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Option        string                 `protobuf:"bytes,1,opt,name=option,proto3" json:"option,omitempty"`
+	Words         []string               `protobuf:"bytes,2,rep,name=words,proto3" json:"words,omitempty"`
+	Capabilities  *Capabilities          `protobuf:"bytes,3,opt,name=capabilities,proto3" json:"capabilities,omitempty"`
+	Family        string                 `protobuf:"bytes,4,opt,name=family,proto3" json:"family,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Variant) Reset() {
+	*x = Variant{}
+	mi := &file_host_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Variant) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Variant) ProtoMessage() {}
+
+func (x *Variant) ProtoReflect() protoreflect.Message {
+	mi := &file_host_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Variant.ProtoReflect.Descriptor instead.
+func (*Variant) Descriptor() ([]byte, []int) {
+	return file_host_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Variant) GetOption() string {
+	if x != nil {
+		return x.Option
+	}
+	return ""
+}
+
+func (x *Variant) GetWords() []string {
+	if x != nil {
+		return x.Words
+	}
+	return nil
+}
+
+func (x *Variant) GetCapabilities() *Capabilities {
+	if x != nil {
+		return x.Capabilities
+	}
+	return nil
+}
+
+func (x *Variant) GetFamily() string {
+	if x != nil {
+		return x.Family
+	}
+	return ""
+}
+
 type Capabilities struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A model answers, so turns cost something. False for a host of plain commands.
@@ -298,7 +377,7 @@ type Capabilities struct {
 
 func (x *Capabilities) Reset() {
 	*x = Capabilities{}
-	mi := &file_host_proto_msgTypes[2]
+	mi := &file_host_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -310,7 +389,7 @@ func (x *Capabilities) String() string {
 func (*Capabilities) ProtoMessage() {}
 
 func (x *Capabilities) ProtoReflect() protoreflect.Message {
-	mi := &file_host_proto_msgTypes[2]
+	mi := &file_host_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -323,7 +402,7 @@ func (x *Capabilities) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Capabilities.ProtoReflect.Descriptor instead.
 func (*Capabilities) Descriptor() ([]byte, []int) {
-	return file_host_proto_rawDescGZIP(), []int{2}
+	return file_host_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Capabilities) GetModel() bool {
@@ -426,14 +505,16 @@ type Option struct {
 	// A required option must be present and not empty.
 	Required bool `protobuf:"varint,4,opt,name=required,proto3" json:"required,omitempty"`
 	// The values that a STRING may take; empty allows all.
-	Choices       []string `protobuf:"bytes,5,rep,name=choices,proto3" json:"choices,omitempty"`
+	Choices []string `protobuf:"bytes,5,rep,name=choices,proto3" json:"choices,omitempty"`
+	// A value, as JSON, for the conformance suite to give a required option.
+	Example       string `protobuf:"bytes,6,opt,name=example,proto3" json:"example,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Option) Reset() {
 	*x = Option{}
-	mi := &file_host_proto_msgTypes[3]
+	mi := &file_host_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -445,7 +526,7 @@ func (x *Option) String() string {
 func (*Option) ProtoMessage() {}
 
 func (x *Option) ProtoReflect() protoreflect.Message {
-	mi := &file_host_proto_msgTypes[3]
+	mi := &file_host_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -458,7 +539,7 @@ func (x *Option) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Option.ProtoReflect.Descriptor instead.
 func (*Option) Descriptor() ([]byte, []int) {
-	return file_host_proto_rawDescGZIP(), []int{3}
+	return file_host_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Option) GetName() string {
@@ -496,6 +577,13 @@ func (x *Option) GetChoices() []string {
 	return nil
 }
 
+func (x *Option) GetExample() string {
+	if x != nil {
+		return x.Example
+	}
+	return ""
+}
+
 type ProbeResult struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Set when the program cannot be used.
@@ -512,7 +600,7 @@ type ProbeResult struct {
 
 func (x *ProbeResult) Reset() {
 	*x = ProbeResult{}
-	mi := &file_host_proto_msgTypes[4]
+	mi := &file_host_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -524,7 +612,7 @@ func (x *ProbeResult) String() string {
 func (*ProbeResult) ProtoMessage() {}
 
 func (x *ProbeResult) ProtoReflect() protoreflect.Message {
-	mi := &file_host_proto_msgTypes[4]
+	mi := &file_host_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -537,7 +625,7 @@ func (x *ProbeResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ProbeResult.ProtoReflect.Descriptor instead.
 func (*ProbeResult) Descriptor() ([]byte, []int) {
-	return file_host_proto_rawDescGZIP(), []int{4}
+	return file_host_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ProbeResult) GetFailure() *Failure {
@@ -579,7 +667,7 @@ type Command struct {
 
 func (x *Command) Reset() {
 	*x = Command{}
-	mi := &file_host_proto_msgTypes[5]
+	mi := &file_host_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -591,7 +679,7 @@ func (x *Command) String() string {
 func (*Command) ProtoMessage() {}
 
 func (x *Command) ProtoReflect() protoreflect.Message {
-	mi := &file_host_proto_msgTypes[5]
+	mi := &file_host_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -604,7 +692,7 @@ func (x *Command) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Command.ProtoReflect.Descriptor instead.
 func (*Command) Descriptor() ([]byte, []int) {
-	return file_host_proto_rawDescGZIP(), []int{5}
+	return file_host_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Command) GetArgv() []string {
@@ -635,7 +723,7 @@ type Order struct {
 
 func (x *Order) Reset() {
 	*x = Order{}
-	mi := &file_host_proto_msgTypes[6]
+	mi := &file_host_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -647,7 +735,7 @@ func (x *Order) String() string {
 func (*Order) ProtoMessage() {}
 
 func (x *Order) ProtoReflect() protoreflect.Message {
-	mi := &file_host_proto_msgTypes[6]
+	mi := &file_host_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -660,7 +748,7 @@ func (x *Order) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Order.ProtoReflect.Descriptor instead.
 func (*Order) Descriptor() ([]byte, []int) {
-	return file_host_proto_rawDescGZIP(), []int{6}
+	return file_host_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Order) GetOrder() isOrder_Order {
@@ -762,7 +850,7 @@ type Start struct {
 
 func (x *Start) Reset() {
 	*x = Start{}
-	mi := &file_host_proto_msgTypes[7]
+	mi := &file_host_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -774,7 +862,7 @@ func (x *Start) String() string {
 func (*Start) ProtoMessage() {}
 
 func (x *Start) ProtoReflect() protoreflect.Message {
-	mi := &file_host_proto_msgTypes[7]
+	mi := &file_host_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -787,7 +875,7 @@ func (x *Start) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Start.ProtoReflect.Descriptor instead.
 func (*Start) Descriptor() ([]byte, []int) {
-	return file_host_proto_rawDescGZIP(), []int{7}
+	return file_host_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Start) GetSeat() string {
@@ -936,7 +1024,7 @@ type McpServer struct {
 
 func (x *McpServer) Reset() {
 	*x = McpServer{}
-	mi := &file_host_proto_msgTypes[8]
+	mi := &file_host_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -948,7 +1036,7 @@ func (x *McpServer) String() string {
 func (*McpServer) ProtoMessage() {}
 
 func (x *McpServer) ProtoReflect() protoreflect.Message {
-	mi := &file_host_proto_msgTypes[8]
+	mi := &file_host_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -961,7 +1049,7 @@ func (x *McpServer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use McpServer.ProtoReflect.Descriptor instead.
 func (*McpServer) Descriptor() ([]byte, []int) {
-	return file_host_proto_rawDescGZIP(), []int{8}
+	return file_host_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *McpServer) GetName() string {
@@ -1006,7 +1094,7 @@ type Agent struct {
 
 func (x *Agent) Reset() {
 	*x = Agent{}
-	mi := &file_host_proto_msgTypes[9]
+	mi := &file_host_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1018,7 +1106,7 @@ func (x *Agent) String() string {
 func (*Agent) ProtoMessage() {}
 
 func (x *Agent) ProtoReflect() protoreflect.Message {
-	mi := &file_host_proto_msgTypes[9]
+	mi := &file_host_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1031,7 +1119,7 @@ func (x *Agent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Agent.ProtoReflect.Descriptor instead.
 func (*Agent) Descriptor() ([]byte, []int) {
-	return file_host_proto_rawDescGZIP(), []int{9}
+	return file_host_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Agent) GetName() string {
@@ -1086,7 +1174,7 @@ type Turn struct {
 
 func (x *Turn) Reset() {
 	*x = Turn{}
-	mi := &file_host_proto_msgTypes[10]
+	mi := &file_host_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1098,7 +1186,7 @@ func (x *Turn) String() string {
 func (*Turn) ProtoMessage() {}
 
 func (x *Turn) ProtoReflect() protoreflect.Message {
-	mi := &file_host_proto_msgTypes[10]
+	mi := &file_host_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1111,7 +1199,7 @@ func (x *Turn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Turn.ProtoReflect.Descriptor instead.
 func (*Turn) Descriptor() ([]byte, []int) {
-	return file_host_proto_rawDescGZIP(), []int{10}
+	return file_host_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Turn) GetText() string {
@@ -1151,7 +1239,7 @@ type Interrupt struct {
 
 func (x *Interrupt) Reset() {
 	*x = Interrupt{}
-	mi := &file_host_proto_msgTypes[11]
+	mi := &file_host_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1163,7 +1251,7 @@ func (x *Interrupt) String() string {
 func (*Interrupt) ProtoMessage() {}
 
 func (x *Interrupt) ProtoReflect() protoreflect.Message {
-	mi := &file_host_proto_msgTypes[11]
+	mi := &file_host_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1176,7 +1264,7 @@ func (x *Interrupt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Interrupt.ProtoReflect.Descriptor instead.
 func (*Interrupt) Descriptor() ([]byte, []int) {
-	return file_host_proto_rawDescGZIP(), []int{11}
+	return file_host_proto_rawDescGZIP(), []int{12}
 }
 
 type Event struct {
@@ -1204,7 +1292,7 @@ type Event struct {
 
 func (x *Event) Reset() {
 	*x = Event{}
-	mi := &file_host_proto_msgTypes[12]
+	mi := &file_host_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1216,7 +1304,7 @@ func (x *Event) String() string {
 func (*Event) ProtoMessage() {}
 
 func (x *Event) ProtoReflect() protoreflect.Message {
-	mi := &file_host_proto_msgTypes[12]
+	mi := &file_host_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1229,7 +1317,7 @@ func (x *Event) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Event.ProtoReflect.Descriptor instead.
 func (*Event) Descriptor() ([]byte, []int) {
-	return file_host_proto_rawDescGZIP(), []int{12}
+	return file_host_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Event) GetAgent() string {
@@ -1448,7 +1536,7 @@ type Ready struct {
 
 func (x *Ready) Reset() {
 	*x = Ready{}
-	mi := &file_host_proto_msgTypes[13]
+	mi := &file_host_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1460,7 +1548,7 @@ func (x *Ready) String() string {
 func (*Ready) ProtoMessage() {}
 
 func (x *Ready) ProtoReflect() protoreflect.Message {
-	mi := &file_host_proto_msgTypes[13]
+	mi := &file_host_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1473,7 +1561,7 @@ func (x *Ready) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ready.ProtoReflect.Descriptor instead.
 func (*Ready) Descriptor() ([]byte, []int) {
-	return file_host_proto_rawDescGZIP(), []int{13}
+	return file_host_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Ready) GetSession() string {
@@ -1501,7 +1589,7 @@ type ToolCall struct {
 
 func (x *ToolCall) Reset() {
 	*x = ToolCall{}
-	mi := &file_host_proto_msgTypes[14]
+	mi := &file_host_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1513,7 +1601,7 @@ func (x *ToolCall) String() string {
 func (*ToolCall) ProtoMessage() {}
 
 func (x *ToolCall) ProtoReflect() protoreflect.Message {
-	mi := &file_host_proto_msgTypes[14]
+	mi := &file_host_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1526,7 +1614,7 @@ func (x *ToolCall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ToolCall.ProtoReflect.Descriptor instead.
 func (*ToolCall) Descriptor() ([]byte, []int) {
-	return file_host_proto_rawDescGZIP(), []int{14}
+	return file_host_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ToolCall) GetId() string {
@@ -1561,7 +1649,7 @@ type ToolResult struct {
 
 func (x *ToolResult) Reset() {
 	*x = ToolResult{}
-	mi := &file_host_proto_msgTypes[15]
+	mi := &file_host_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1573,7 +1661,7 @@ func (x *ToolResult) String() string {
 func (*ToolResult) ProtoMessage() {}
 
 func (x *ToolResult) ProtoReflect() protoreflect.Message {
-	mi := &file_host_proto_msgTypes[15]
+	mi := &file_host_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1586,7 +1674,7 @@ func (x *ToolResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ToolResult.ProtoReflect.Descriptor instead.
 func (*ToolResult) Descriptor() ([]byte, []int) {
-	return file_host_proto_rawDescGZIP(), []int{15}
+	return file_host_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ToolResult) GetId() string {
@@ -1628,7 +1716,7 @@ type Usage struct {
 
 func (x *Usage) Reset() {
 	*x = Usage{}
-	mi := &file_host_proto_msgTypes[16]
+	mi := &file_host_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1640,7 +1728,7 @@ func (x *Usage) String() string {
 func (*Usage) ProtoMessage() {}
 
 func (x *Usage) ProtoReflect() protoreflect.Message {
-	mi := &file_host_proto_msgTypes[16]
+	mi := &file_host_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1653,7 +1741,7 @@ func (x *Usage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Usage.ProtoReflect.Descriptor instead.
 func (*Usage) Descriptor() ([]byte, []int) {
-	return file_host_proto_rawDescGZIP(), []int{16}
+	return file_host_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Usage) GetModel() string {
@@ -1709,7 +1797,7 @@ type ContextUse struct {
 
 func (x *ContextUse) Reset() {
 	*x = ContextUse{}
-	mi := &file_host_proto_msgTypes[17]
+	mi := &file_host_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1721,7 +1809,7 @@ func (x *ContextUse) String() string {
 func (*ContextUse) ProtoMessage() {}
 
 func (x *ContextUse) ProtoReflect() protoreflect.Message {
-	mi := &file_host_proto_msgTypes[17]
+	mi := &file_host_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1734,7 +1822,7 @@ func (x *ContextUse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ContextUse.ProtoReflect.Descriptor instead.
 func (*ContextUse) Descriptor() ([]byte, []int) {
-	return file_host_proto_rawDescGZIP(), []int{17}
+	return file_host_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ContextUse) GetUsed() int64 {
@@ -1763,7 +1851,7 @@ type Quota struct {
 
 func (x *Quota) Reset() {
 	*x = Quota{}
-	mi := &file_host_proto_msgTypes[18]
+	mi := &file_host_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1775,7 +1863,7 @@ func (x *Quota) String() string {
 func (*Quota) ProtoMessage() {}
 
 func (x *Quota) ProtoReflect() protoreflect.Message {
-	mi := &file_host_proto_msgTypes[18]
+	mi := &file_host_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1788,7 +1876,7 @@ func (x *Quota) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Quota.ProtoReflect.Descriptor instead.
 func (*Quota) Descriptor() ([]byte, []int) {
-	return file_host_proto_rawDescGZIP(), []int{18}
+	return file_host_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Quota) GetUsed() float64 {
@@ -1815,7 +1903,7 @@ type TurnEnd struct {
 
 func (x *TurnEnd) Reset() {
 	*x = TurnEnd{}
-	mi := &file_host_proto_msgTypes[19]
+	mi := &file_host_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1827,7 +1915,7 @@ func (x *TurnEnd) String() string {
 func (*TurnEnd) ProtoMessage() {}
 
 func (x *TurnEnd) ProtoReflect() protoreflect.Message {
-	mi := &file_host_proto_msgTypes[19]
+	mi := &file_host_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1840,7 +1928,7 @@ func (x *TurnEnd) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TurnEnd.ProtoReflect.Descriptor instead.
 func (*TurnEnd) Descriptor() ([]byte, []int) {
-	return file_host_proto_rawDescGZIP(), []int{19}
+	return file_host_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *TurnEnd) GetFailure() *Failure {
@@ -1862,7 +1950,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_host_proto_msgTypes[20]
+	mi := &file_host_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1874,7 +1962,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_host_proto_msgTypes[20]
+	mi := &file_host_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1887,7 +1975,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_host_proto_rawDescGZIP(), []int{20}
+	return file_host_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Failure) GetKind() Failure_Kind {
@@ -1917,13 +2005,19 @@ const file_host_proto_rawDesc = "" +
 	"\n" +
 	"\n" +
 	"host.proto\x12\x0ecorpus.host.v1\"\x11\n" +
-	"\x0fDescribeRequest\"\xc5\x01\n" +
+	"\x0fDescribeRequest\"\xfa\x01\n" +
 	"\vDescription\x12@\n" +
 	"\fcapabilities\x18\x01 \x01(\v2\x1c.corpus.host.v1.CapabilitiesR\fcapabilities\x120\n" +
 	"\aoptions\x18\x02 \x03(\v2\x16.corpus.host.v1.OptionR\aoptions\x12\x16\n" +
 	"\x06family\x18\x03 \x01(\tR\x06family\x12\x10\n" +
 	"\x03env\x18\x04 \x03(\tR\x03env\x12\x18\n" +
-	"\aprogram\x18\x05 \x01(\tR\aprogram\"\xc6\x02\n" +
+	"\aprogram\x18\x05 \x01(\tR\aprogram\x123\n" +
+	"\bvariants\x18\x06 \x03(\v2\x17.corpus.host.v1.VariantR\bvariants\"\x91\x01\n" +
+	"\aVariant\x12\x16\n" +
+	"\x06option\x18\x01 \x01(\tR\x06option\x12\x14\n" +
+	"\x05words\x18\x02 \x03(\tR\x05words\x12@\n" +
+	"\fcapabilities\x18\x03 \x01(\v2\x1c.corpus.host.v1.CapabilitiesR\fcapabilities\x12\x16\n" +
+	"\x06family\x18\x04 \x01(\tR\x06family\"\xc6\x02\n" +
 	"\fCapabilities\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\bR\x05model\x12\x16\n" +
 	"\x06resume\x18\x02 \x01(\bR\x06resume\x12\x10\n" +
@@ -1939,13 +2033,14 @@ const file_host_proto_rawDesc = "" +
 	" \x01(\bR\x06skills\x12\x16\n" +
 	"\x06effort\x18\v \x01(\bR\x06effort\x12\x14\n" +
 	"\x05login\x18\f \x01(\bR\x05login\x12\x14\n" +
-	"\x05quota\x18\r \x01(\bR\x05quota\"\xea\x01\n" +
+	"\x05quota\x18\r \x01(\bR\x05quota\"\x84\x02\n" +
 	"\x06Option\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12/\n" +
 	"\x04type\x18\x02 \x01(\x0e2\x1b.corpus.host.v1.Option.TypeR\x04type\x12\x12\n" +
 	"\x04help\x18\x03 \x01(\tR\x04help\x12\x1a\n" +
 	"\brequired\x18\x04 \x01(\bR\brequired\x12\x18\n" +
-	"\achoices\x18\x05 \x03(\tR\achoices\"Q\n" +
+	"\achoices\x18\x05 \x03(\tR\achoices\x12\x18\n" +
+	"\aexample\x18\x06 \x01(\tR\aexample\"Q\n" +
 	"\x04Type\x12\n" +
 	"\n" +
 	"\x06STRING\x10\x00\x12\b\n" +
@@ -2095,70 +2190,73 @@ func file_host_proto_rawDescGZIP() []byte {
 }
 
 var file_host_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_host_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_host_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_host_proto_goTypes = []any{
 	(Option_Type)(0),        // 0: corpus.host.v1.Option.Type
 	(Failure_Kind)(0),       // 1: corpus.host.v1.Failure.Kind
 	(*DescribeRequest)(nil), // 2: corpus.host.v1.DescribeRequest
 	(*Description)(nil),     // 3: corpus.host.v1.Description
-	(*Capabilities)(nil),    // 4: corpus.host.v1.Capabilities
-	(*Option)(nil),          // 5: corpus.host.v1.Option
-	(*ProbeResult)(nil),     // 6: corpus.host.v1.ProbeResult
-	(*Command)(nil),         // 7: corpus.host.v1.Command
-	(*Order)(nil),           // 8: corpus.host.v1.Order
-	(*Start)(nil),           // 9: corpus.host.v1.Start
-	(*McpServer)(nil),       // 10: corpus.host.v1.McpServer
-	(*Agent)(nil),           // 11: corpus.host.v1.Agent
-	(*Turn)(nil),            // 12: corpus.host.v1.Turn
-	(*Interrupt)(nil),       // 13: corpus.host.v1.Interrupt
-	(*Event)(nil),           // 14: corpus.host.v1.Event
-	(*Ready)(nil),           // 15: corpus.host.v1.Ready
-	(*ToolCall)(nil),        // 16: corpus.host.v1.ToolCall
-	(*ToolResult)(nil),      // 17: corpus.host.v1.ToolResult
-	(*Usage)(nil),           // 18: corpus.host.v1.Usage
-	(*ContextUse)(nil),      // 19: corpus.host.v1.ContextUse
-	(*Quota)(nil),           // 20: corpus.host.v1.Quota
-	(*TurnEnd)(nil),         // 21: corpus.host.v1.TurnEnd
-	(*Failure)(nil),         // 22: corpus.host.v1.Failure
-	nil,                     // 23: corpus.host.v1.Command.EnvEntry
-	nil,                     // 24: corpus.host.v1.McpServer.EnvEntry
+	(*Variant)(nil),         // 4: corpus.host.v1.Variant
+	(*Capabilities)(nil),    // 5: corpus.host.v1.Capabilities
+	(*Option)(nil),          // 6: corpus.host.v1.Option
+	(*ProbeResult)(nil),     // 7: corpus.host.v1.ProbeResult
+	(*Command)(nil),         // 8: corpus.host.v1.Command
+	(*Order)(nil),           // 9: corpus.host.v1.Order
+	(*Start)(nil),           // 10: corpus.host.v1.Start
+	(*McpServer)(nil),       // 11: corpus.host.v1.McpServer
+	(*Agent)(nil),           // 12: corpus.host.v1.Agent
+	(*Turn)(nil),            // 13: corpus.host.v1.Turn
+	(*Interrupt)(nil),       // 14: corpus.host.v1.Interrupt
+	(*Event)(nil),           // 15: corpus.host.v1.Event
+	(*Ready)(nil),           // 16: corpus.host.v1.Ready
+	(*ToolCall)(nil),        // 17: corpus.host.v1.ToolCall
+	(*ToolResult)(nil),      // 18: corpus.host.v1.ToolResult
+	(*Usage)(nil),           // 19: corpus.host.v1.Usage
+	(*ContextUse)(nil),      // 20: corpus.host.v1.ContextUse
+	(*Quota)(nil),           // 21: corpus.host.v1.Quota
+	(*TurnEnd)(nil),         // 22: corpus.host.v1.TurnEnd
+	(*Failure)(nil),         // 23: corpus.host.v1.Failure
+	nil,                     // 24: corpus.host.v1.Command.EnvEntry
+	nil,                     // 25: corpus.host.v1.McpServer.EnvEntry
 }
 var file_host_proto_depIdxs = []int32{
-	4,  // 0: corpus.host.v1.Description.capabilities:type_name -> corpus.host.v1.Capabilities
-	5,  // 1: corpus.host.v1.Description.options:type_name -> corpus.host.v1.Option
-	0,  // 2: corpus.host.v1.Option.type:type_name -> corpus.host.v1.Option.Type
-	22, // 3: corpus.host.v1.ProbeResult.failure:type_name -> corpus.host.v1.Failure
-	23, // 4: corpus.host.v1.Command.env:type_name -> corpus.host.v1.Command.EnvEntry
-	9,  // 5: corpus.host.v1.Order.start:type_name -> corpus.host.v1.Start
-	12, // 6: corpus.host.v1.Order.turn:type_name -> corpus.host.v1.Turn
-	13, // 7: corpus.host.v1.Order.interrupt:type_name -> corpus.host.v1.Interrupt
-	10, // 8: corpus.host.v1.Start.mcp:type_name -> corpus.host.v1.McpServer
-	11, // 9: corpus.host.v1.Start.agents:type_name -> corpus.host.v1.Agent
-	24, // 10: corpus.host.v1.McpServer.env:type_name -> corpus.host.v1.McpServer.EnvEntry
-	15, // 11: corpus.host.v1.Event.ready:type_name -> corpus.host.v1.Ready
-	16, // 12: corpus.host.v1.Event.tool_call:type_name -> corpus.host.v1.ToolCall
-	17, // 13: corpus.host.v1.Event.tool_result:type_name -> corpus.host.v1.ToolResult
-	16, // 14: corpus.host.v1.Event.denied:type_name -> corpus.host.v1.ToolCall
-	18, // 15: corpus.host.v1.Event.usage:type_name -> corpus.host.v1.Usage
-	19, // 16: corpus.host.v1.Event.context:type_name -> corpus.host.v1.ContextUse
-	20, // 17: corpus.host.v1.Event.quota:type_name -> corpus.host.v1.Quota
-	21, // 18: corpus.host.v1.Event.turn_end:type_name -> corpus.host.v1.TurnEnd
-	22, // 19: corpus.host.v1.Event.exit:type_name -> corpus.host.v1.Failure
-	22, // 20: corpus.host.v1.TurnEnd.failure:type_name -> corpus.host.v1.Failure
-	1,  // 21: corpus.host.v1.Failure.kind:type_name -> corpus.host.v1.Failure.Kind
-	2,  // 22: corpus.host.v1.Host.Describe:input_type -> corpus.host.v1.DescribeRequest
-	9,  // 23: corpus.host.v1.Host.Probe:input_type -> corpus.host.v1.Start
-	9,  // 24: corpus.host.v1.Host.Login:input_type -> corpus.host.v1.Start
-	8,  // 25: corpus.host.v1.Host.Run:input_type -> corpus.host.v1.Order
-	3,  // 26: corpus.host.v1.Host.Describe:output_type -> corpus.host.v1.Description
-	6,  // 27: corpus.host.v1.Host.Probe:output_type -> corpus.host.v1.ProbeResult
-	7,  // 28: corpus.host.v1.Host.Login:output_type -> corpus.host.v1.Command
-	14, // 29: corpus.host.v1.Host.Run:output_type -> corpus.host.v1.Event
-	26, // [26:30] is the sub-list for method output_type
-	22, // [22:26] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	5,  // 0: corpus.host.v1.Description.capabilities:type_name -> corpus.host.v1.Capabilities
+	6,  // 1: corpus.host.v1.Description.options:type_name -> corpus.host.v1.Option
+	4,  // 2: corpus.host.v1.Description.variants:type_name -> corpus.host.v1.Variant
+	5,  // 3: corpus.host.v1.Variant.capabilities:type_name -> corpus.host.v1.Capabilities
+	0,  // 4: corpus.host.v1.Option.type:type_name -> corpus.host.v1.Option.Type
+	23, // 5: corpus.host.v1.ProbeResult.failure:type_name -> corpus.host.v1.Failure
+	24, // 6: corpus.host.v1.Command.env:type_name -> corpus.host.v1.Command.EnvEntry
+	10, // 7: corpus.host.v1.Order.start:type_name -> corpus.host.v1.Start
+	13, // 8: corpus.host.v1.Order.turn:type_name -> corpus.host.v1.Turn
+	14, // 9: corpus.host.v1.Order.interrupt:type_name -> corpus.host.v1.Interrupt
+	11, // 10: corpus.host.v1.Start.mcp:type_name -> corpus.host.v1.McpServer
+	12, // 11: corpus.host.v1.Start.agents:type_name -> corpus.host.v1.Agent
+	25, // 12: corpus.host.v1.McpServer.env:type_name -> corpus.host.v1.McpServer.EnvEntry
+	16, // 13: corpus.host.v1.Event.ready:type_name -> corpus.host.v1.Ready
+	17, // 14: corpus.host.v1.Event.tool_call:type_name -> corpus.host.v1.ToolCall
+	18, // 15: corpus.host.v1.Event.tool_result:type_name -> corpus.host.v1.ToolResult
+	17, // 16: corpus.host.v1.Event.denied:type_name -> corpus.host.v1.ToolCall
+	19, // 17: corpus.host.v1.Event.usage:type_name -> corpus.host.v1.Usage
+	20, // 18: corpus.host.v1.Event.context:type_name -> corpus.host.v1.ContextUse
+	21, // 19: corpus.host.v1.Event.quota:type_name -> corpus.host.v1.Quota
+	22, // 20: corpus.host.v1.Event.turn_end:type_name -> corpus.host.v1.TurnEnd
+	23, // 21: corpus.host.v1.Event.exit:type_name -> corpus.host.v1.Failure
+	23, // 22: corpus.host.v1.TurnEnd.failure:type_name -> corpus.host.v1.Failure
+	1,  // 23: corpus.host.v1.Failure.kind:type_name -> corpus.host.v1.Failure.Kind
+	2,  // 24: corpus.host.v1.Host.Describe:input_type -> corpus.host.v1.DescribeRequest
+	10, // 25: corpus.host.v1.Host.Probe:input_type -> corpus.host.v1.Start
+	10, // 26: corpus.host.v1.Host.Login:input_type -> corpus.host.v1.Start
+	9,  // 27: corpus.host.v1.Host.Run:input_type -> corpus.host.v1.Order
+	3,  // 28: corpus.host.v1.Host.Describe:output_type -> corpus.host.v1.Description
+	7,  // 29: corpus.host.v1.Host.Probe:output_type -> corpus.host.v1.ProbeResult
+	8,  // 30: corpus.host.v1.Host.Login:output_type -> corpus.host.v1.Command
+	15, // 31: corpus.host.v1.Host.Run:output_type -> corpus.host.v1.Event
+	28, // [28:32] is the sub-list for method output_type
+	24, // [24:28] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_host_proto_init() }
@@ -2166,12 +2264,12 @@ func file_host_proto_init() {
 	if File_host_proto != nil {
 		return
 	}
-	file_host_proto_msgTypes[6].OneofWrappers = []any{
+	file_host_proto_msgTypes[7].OneofWrappers = []any{
 		(*Order_Start)(nil),
 		(*Order_Turn)(nil),
 		(*Order_Interrupt)(nil),
 	}
-	file_host_proto_msgTypes[12].OneofWrappers = []any{
+	file_host_proto_msgTypes[13].OneofWrappers = []any{
 		(*Event_Ready)(nil),
 		(*Event_Text)(nil),
 		(*Event_Thought)(nil),
@@ -2185,14 +2283,14 @@ func file_host_proto_init() {
 		(*Event_TurnEnd)(nil),
 		(*Event_Exit)(nil),
 	}
-	file_host_proto_msgTypes[16].OneofWrappers = []any{}
+	file_host_proto_msgTypes[17].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_host_proto_rawDesc), len(file_host_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   23,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

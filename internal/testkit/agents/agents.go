@@ -55,6 +55,28 @@ const hosts = `package roster
 
 hosts: claude: {plugin: "claude", env: ["ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"]}
 hosts: codex: {plugin: "codex", env: ["OPENAI_API_KEY", "OPENAI_BASE_URL"]}
+hosts: gemini: {
+	plugin: "acp"
+	options: command: ["gemini", "--acp"]
+	env: ["GEMINI_API_KEY", "GOOGLE_GEMINI_BASE_URL"]
+	tiers: {T1: "gemini-2.5-pro", T2: T1, T3: T1, T4: T1}
+}
+hosts: opencode: {
+	plugin: "acp"
+	family: "scripted"
+	env: ["OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENCODE_DISABLE_MODELS_FETCH", "OPENCODE_DISABLE_DEFAULT_PLUGINS", "npm_config_offline"]
+	options: command: ["opencode", "acp"]
+	options: config: {
+		model: "scripted/large"
+		enabled_providers: ["scripted"]
+		provider: scripted: {
+			npm: "@ai-sdk/openai-compatible"
+			options: {baseURL: "{env:OPENAI_BASE_URL}", apiKey: "{env:OPENAI_API_KEY}"}
+			models: [string]: {cost: {input: 1, output: 2}, limit: {context: 200000, output: 8000}}
+			models: {large: {}, small: variants: {low: reasoningEffort: "low", high: reasoningEffort: "high"}}
+		}
+	}
+}
 `
 
 // Key is the dummy key that every program is given.
@@ -73,6 +95,7 @@ func New(tb testing.TB) *Org {
 		"ANTHROPIC_API_KEY="+Key, "ANTHROPIC_BASE_URL="+o.Model.URL,
 		"OPENAI_API_KEY="+Key, "OPENAI_BASE_URL="+o.Model.URL+"/v1",
 		"GEMINI_API_KEY="+Key, "GOOGLE_GEMINI_BASE_URL="+o.Model.URL,
+		"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "npm_config_offline=true",
 	)
 	o.Write("hosts.cue", hosts)
 	tb.Cleanup(func() {

@@ -128,6 +128,9 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	for step.decide != nil {
 		step = step.decide(request)
 	}
+	for name, value := range step.headers {
+		w.Header().Set(name, value)
+	}
 	switch {
 	case step.hang:
 		<-r.Context().Done()
@@ -179,9 +182,6 @@ func allStrings(value gjson.Result) string {
 }
 
 func refuse(w http.ResponseWriter, step Step) {
-	for name, value := range step.headers {
-		w.Header().Set(name, value)
-	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(step.status)
 	kind := map[int]string{http.StatusUnauthorized: "authentication_error", http.StatusTooManyRequests: "rate_limit_error"}[step.status]

@@ -71,6 +71,12 @@ func (s Step) Forever() Step {
 	return s
 }
 
+// With adds HTTP headers to a step's answer.
+func (s Step) With(headers map[string]string) Step {
+	s.headers = headers
+	return s
+}
+
 // Reading makes a step report that many input tokens, which is also how full the context is.
 func (s Step) Reading(tokens int64) Step {
 	s.read = tokens
