@@ -8,7 +8,7 @@ POSTGRES ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/corpus-test-postgres
 
 export CGO_ENABLED := 0
 
-.PHONY: build run test test-cluster test-hosts test-ui agents lint bench generate
+.PHONY: build run test test-cluster test-hosts test-ui agents lint bench bench-hosts generate
 
 build:
 	go build -o '$(BIN)/' ./cmd/... ./plugins/...
@@ -45,6 +45,9 @@ lint:
 
 bench:
 	go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./bench
+
+bench-hosts: agents
+	CORPUS_TEST_AGENTS='$(AGENTS)/bin' go test -run '^$$' -bench AgentTurn -benchtime 1x -timeout 30m ./bench
 
 generate:
 	go generate ./...

@@ -11,9 +11,10 @@ import (
 	"time"
 
 	"corpus/internal/testkit"
+	"corpus/internal/testkit/agents"
 )
 
-func TestMain(m *testing.M) { testkit.Main(m) }
+func TestMain(m *testing.M) { agents.Main(m) }
 
 // median returns the middle of several measurements, in milliseconds.
 func median(rounds int, measure func() time.Duration) float64 {

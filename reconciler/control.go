@@ -45,6 +45,17 @@ func (r *Reconciler) Resume(ctx context.Context, seat string) error {
 	})
 }
 
+// SignedIn lets a host's seats try again, if they wait because its login had expired.
+func (r *Reconciler) SignedIn(ctx context.Context, host string) error {
+	return r.control(ctx, "", func(tx *state.Tx) {
+		for name, seat := range tx.Confirmed().Roster.Seats {
+			if seat.Host == host {
+				Retry(tx, name)
+			}
+		}
+	})
+}
+
 // Retry lets seats that are blocked by crashes or by an expired login try again.
 func Retry(tx *state.Tx, seats ...string) {
 	roster, waits := tx.Confirmed().Roster, tx.HostWaits()

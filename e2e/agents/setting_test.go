@@ -56,8 +56,9 @@ func TestModelAndEffort(t *testing.T) {
 
 		o.rest()
 		o.declare(`model: "no-such-model"`)
+		calls := len(o.Model.Requests())
 		o.has("the refusal", o.fails("ask", "a", "Hello?"), `does not list the model "no-such-model"`, "anyModel")
-		if n := len(o.Model.Requests()); n != 2 {
+		if n := len(o.Model.Requests()) - calls; n != 0 {
 			t.Errorf("the model was called %d times", n)
 		}
 	})

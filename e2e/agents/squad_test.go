@@ -44,7 +44,7 @@ func TestASeatGetsItsInstalledSquad(t *testing.T) {
 			return slices.ContainsFunc(o.Model.Requests(), func(r model.Request) bool { return strings.Contains(r.Text, "installed-critic-prompt") })
 		})
 		o.lacks("the critic's request", o.asked("installed-critic-prompt").Text, "edited-critic-prompt")
-	})
+	}, "claude", "codex", "opencode")
 }
 
 func TestASquadsAgentsHaveOnlyTheirTools(t *testing.T) {

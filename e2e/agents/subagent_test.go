@@ -36,10 +36,22 @@ func TestSubagent(t *testing.T) {
 		o.has("the answer", answer, "holder-answer")
 		o.lacks("the answer", answer, "critic-verdict")
 		logs := o.Corpus("logs", "a")
-		o.matches("the transcript", logs, `\] critic: denied: `, `\] critic: .*critic-command`)
+		o.matches("the transcript", logs, `\] critic: .*critic-command`)
 		if _, err := os.Stat(o.locker("edited")); err == nil {
 			t.Error("the subagent edited a file")
 		}
 		o.billedExactly()
 	}, "claude", "codex", "opencode")
+}
+
+// TestSubagentsQuestionIsAnswered uses a program's own subagent, which is offered every tool.
+func TestSubagentsQuestionIsAnswered(t *testing.T) {
+	onHosts(t, func(_ *testing.T, o trial) {
+		o.declare(`tools: ["read"]`)
+		general := map[string]string{"claude": "general-purpose", "opencode": "general"}[o.host]
+		o.Model.Script(model.Delegate(general, "Write it."), model.Write(o.locker("edited"), "x\n"), model.Say("I may not."), model.Say("holder-answer"))
+		o.has("the answer", o.Corpus("ask", "a", "Delegate."), "holder-answer")
+		o.matches("the transcript", o.Corpus("logs", "a"), `\] [\w-]+: denied: `)
+		o.lacks("the locker", o.Read(".agent/a/edited"), "x")
+	}, "claude", "opencode")
 }

@@ -88,7 +88,7 @@ func newRoot(a *app) *cobra.Command {
 
 		a.obligation(), a.finding(), a.search(), a.pin(), a.retire(), a.brief(), a.handoff(),
 
-		a.initialise(), a.doctor(), a.key(), a.mcp(), a.version(),
+		a.initialise(), a.doctor(), a.host(), a.key(), a.mcp(), a.version(),
 
 		a.evaluate(), a.evaluateEdit(), a.supervise(),
 	)

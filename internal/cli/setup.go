@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"runtime"
-	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
@@ -12,41 +11,21 @@ import (
 	"corpus/internal/doctor"
 	"corpus/internal/door"
 	"corpus/internal/project"
-	"corpus/internal/term"
 	"corpus/internal/verb"
 	"corpus/reconciler"
 	"corpus/spec"
 )
 
 func (a *app) doctor() *cobra.Command {
-	return a.withJSON(&cobra.Command{
+	var live bool
+	cmd := a.withJSON(&cobra.Command{
 		Use: "doctor", Short: "Try git, the store, confinement and each host for real", GroupID: groupSetup, Args: cobra.NoArgs,
 		RunE: a.asOperator(func(ctx context.Context, r *reconciler.Reconciler, _ []string) error {
-			var report struct {
-				Checks []doctor.Finding `json:"checks"`
-			}
-			doctor.Examine(ctx, r, func(f doctor.Finding) {
-				if report.Checks = append(report.Checks, f); !a.json {
-					a.printFinding(f)
-				}
-			})
-			err := show(a, report, func() {})
-			if err == nil && slices.ContainsFunc(report.Checks, func(f doctor.Finding) bool { return !f.OK }) {
-				err = exitCode(exitFailed)
-			}
-			return err
+			return a.showFindings(func(found func(doctor.Finding)) { doctor.Examine(ctx, r, live, found) })
 		}),
 	})
-}
-
-func (a *app) printFinding(f doctor.Finding) {
-	if f.OK {
-		a.out.Print(term.Good, "ok    ")
-	} else {
-		a.out.Print(term.Bad, "FAIL  ")
-	}
-	a.out.Linef("%s: %s", f.Check, f.Detail)
-	_ = a.out.Flush() // Its error is reported at the end.
+	cmd.Flags().BoolVar(&live, "live", false, "also prove each host's login with one small, paid turn")
+	return cmd
 }
 
 func (a *app) mcp() *cobra.Command {

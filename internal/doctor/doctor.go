@@ -25,6 +25,8 @@ type Finding struct {
 	Check  string `json:"check"`
 	OK     bool   `json:"ok"`
 	Detail string `json:"detail"`
+	// Skipped is set for a check that was not made. It is then OK.
+	Skipped bool `json:"skipped,omitempty"`
 }
 
 func finding(check, detail string, err error) Finding {
@@ -34,8 +36,9 @@ func finding(check, detail string, err error) Finding {
 	return Finding{Check: check, OK: true, Detail: detail}
 }
 
-// Examine runs every check and hands each finding to found as it is made.
-func Examine(ctx context.Context, r *reconciler.Reconciler, found func(Finding)) {
+// Examine runs every check and hands each finding to found as it is made. If live is
+// set, each host of a model takes one small, paid turn.
+func Examine(ctx context.Context, r *reconciler.Reconciler, live bool, found func(Finding)) {
 	declared := reconciler.Load(ctx, r.Project)
 	for _, check := range []struct {
 		name string
@@ -53,7 +56,7 @@ func Examine(ctx context.Context, r *reconciler.Reconciler, found func(Finding))
 	}
 	if declared.Err() == nil {
 		for _, name := range spec.Names(declared.Roster.Hosts) {
-			detail, err := checkHost(ctx, r, declared.Roster, name)
+			detail, err := checkHost(ctx, r, declared.Roster, name, live)
 			found(finding("host "+name, detail, err))
 		}
 	}

@@ -70,7 +70,7 @@ func (g *gemini) prepare(files *host.Files) (setup, error) {
 		"hooksConfig":  host.Object{"enabled": false},
 		"experimental": host.Object{"enableAgents": false},
 		"advanced":     host.Object{"ignoreLocalEnv": true},
-		"tools":        host.Object{"shell": host.Object{"enableInteractiveShell": false}, "exclude": []string{"enter_plan_mode"}},
+		"tools":        host.Object{"shell": host.Object{"enableInteractiveShell": false}, "useRipgrep": false},
 	}, g.options.Config))
 
 	args := []string{"--admin-policy=" + files.Write("policy.toml", g.policy()), "--allowed-mcp-server-names=corpus"}
@@ -136,7 +136,9 @@ func (g *gemini) policy() string {
 		names, _ := json.Marshal(append(tools, "none")) // A list may not be empty.
 		return fmt.Sprintf("[[rule]]\ntoolName = %s\ndecision = %q\npriority = 100\n", names, decision)
 	}
-	return rule("allow", append(geminiTools.Native(g.start.GetTools()), "activate_skill")) + rule("ask_user", geminiTools.Lacking(g.start.GetTools()))
+	return rule("deny", []string{"enter_plan_mode"}) + // Nobody could approve the plan.
+		rule("allow", append(geminiTools.Native(g.start.GetTools()), "activate_skill")) +
+		rule("ask_user", geminiTools.Lacking(g.start.GetTools())) + "argsPattern = '.'\n" // Only a rule with a pattern is taken at its word.
 }
 
 func (g *gemini) kindOf(call toolCall) (name, kind string) {

@@ -153,6 +153,7 @@ type hello struct {
 	Version string `json:"claude_code_version"`
 	Models  []struct {
 		Value    string   `json:"value"`
+		About    string   `json:"description"`
 		Resolved string   `json:"resolvedModel"`
 		Efforts  []string `json:"supportedEffortLevels"`
 	} `json:"models"`
@@ -166,6 +167,9 @@ type hello struct {
 
 func (h hello) models() (models []host.Model) {
 	for _, m := range h.Models {
+		if m.About == "Custom model" { // It lists whatever it was started with.
+			continue
+		}
 		models = append(models, host.Model{Names: []string{m.Value, m.Resolved}, Efforts: m.Efforts, Default: m.Value == "default"})
 	}
 	return models
