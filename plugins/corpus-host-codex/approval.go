@@ -12,7 +12,7 @@ import (
 // shell, may run a few programs that cannot write or start another, with plain arguments.
 const (
 	readingAdvice  = "\nThe only commands that you may run are cat, head, tail, nl, wc, ls and grep, one at a time, with no pipe, redirection or variable.\n"
-	readingCommand = "^/[\\w/]+/(ba|z)?sh -l?c ['\"]?(cat|head|tail|nl|wc|ls|grep)(['\"]?$| [^;&|<>$`(){}\\n]*$)"
+	readingCommand = "^(/usr|/usr/local|/opt/homebrew)?/bin/(ba|z)?sh -l?c ['\"]?(cat|head|tail|nl|wc|ls|grep)(['\"]?$| [^;&|<>$`(){}\\n]*$)"
 )
 
 func onlyReads(command string) bool { return regexp.MustCompile(readingCommand).MatchString(command) }
