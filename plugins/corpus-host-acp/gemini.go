@@ -66,6 +66,7 @@ func (g *gemini) prepare(files *host.Files) (setup, error) {
 		"security":     host.Object{"auth": host.Object{"selectedType": auth}},
 		"context":      host.Object{"fileName": instructionsFile, "includeDirectories": append([]string{g.start.GetProject()}, g.start.GetWritable()...)},
 		"general":      host.Object{"enableAutoUpdate": false, "enableAutoUpdateNotification": false, "maxAttempts": 2, "topicUpdateNarration": false, "sessionRetention": host.Object{"enabled": false}},
+		"model":        host.Object{"compressionThreshold": 0.95}, // At its usual half, no holder would last until succession.
 		"privacy":      host.Object{"usageStatisticsEnabled": false},
 		"hooksConfig":  host.Object{"enabled": false},
 		"experimental": host.Object{"enableAgents": false},
