@@ -9,6 +9,7 @@ POSTGRES ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/corpus-test-postgres
 export CGO_ENABLED := 0
 
 .PHONY: build run test test-cluster test-hosts test-ui agents lint bench bench-hosts generate
+.PHONY: test-race test-faults fuzz vulncheck dist
 
 build:
 	go build -o '$(BIN)/' ./cmd/... ./plugins/...
@@ -37,6 +38,24 @@ agents:
 
 test-ui:
 	CORPUS_TEST_UI=1 CORPUS_TEST_SHOTS='$(SHOTS)' go test -count=1 ./e2e/ui
+
+# The binaries that the tests start are built with the detector too.
+test-race:
+	CGO_ENABLED=1 CORPUS_TEST_RACE=1 go test -race -count=1 -timeout 40m -p 1 ./...
+
+test-faults:
+	CORPUS_TEST_KILLS=1000 go test -count=1 -timeout 60m -v -run TestKills ./e2e/faults
+
+fuzz:
+	git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
+		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(FUZZTIME),30s) "./$${file%/*}" || exit; done
+
+# It needs the network.
+vulncheck:
+	go run golang.org/x/vuln/cmd/govulncheck@latest ./...
+
+dist:
+	scripts/dist $(or $(PLATFORMS),linux/amd64 linux/arm64 darwin/amd64 darwin/arm64)
 
 lint:
 	go vet ./...

@@ -63,6 +63,9 @@ func deferCollection() {
 	}, struct{}{})
 }
 
+// Root returns the commands, to be documented rather than run.
+func Root() *cobra.Command { return newRoot(&app{}) }
+
 func newRoot(a *app) *cobra.Command {
 	root := &cobra.Command{
 		Use:     "corpus",

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -46,6 +47,9 @@ func Bin(tb testing.TB) string {
 		}
 		cmd := exec.CommandContext(context.Background(), "go", "build", "-ldflags=-s -w", "-o", built.dir, "corpus/cmd/...", "corpus/plugins/...")
 		cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+		if os.Getenv("CORPUS_TEST_RACE") != "" {
+			cmd.Args, cmd.Env = slices.Insert(cmd.Args, 2, "-race"), os.Environ()
+		}
 		if output, err := cmd.CombinedOutput(); err != nil {
 			built.err = fmt.Errorf("%w\n%s", err, output)
 		}

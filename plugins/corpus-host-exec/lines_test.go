@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"corpus/plugins/host"
 	"corpus/plugins/hostpb"
@@ -34,4 +35,18 @@ func TestOutputInAnyPieces(t *testing.T) {
 			t.Fatalf("seed %d: text %.80q, %d tokens, ends %v", seed, got.String(), tokens, ends)
 		}
 	}
+}
+
+// Output without a control line reaches the transcript whole, wherever it is cut.
+func FuzzOutput(f *testing.F) {
+	f.Add("{\n é {\"a\":1}\r\n{", 4)
+	f.Fuzz(func(t *testing.T, output string, cut int) {
+		cut = min(max(cut, 0), len(output))
+		var got strings.Builder
+		out := host.NewOutput(func(e *hostpb.Event) { got.WriteString(e.GetText()) })
+		readOutput(io.MultiReader(strings.NewReader(output[:cut]), strings.NewReader(output[cut:])), out, func(error) {})
+		if utf8.ValidString(output) && !strings.Contains(output, `"corpus"`) && got.String() != output {
+			t.Errorf("%q became %q", output, got.String())
+		}
+	})
 }

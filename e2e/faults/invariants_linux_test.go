@@ -1,0 +1,112 @@
+package faults
+
+import (
+	"database/sql"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"corpus/internal/testkit"
+	"corpus/reconciler"
+)
+
+var versions = regexp.MustCompile(`version-\d+\.`)
+
+// recover does no more than an operator would, waits for the work to drain, and stops.
+func (s *storm) recover() {
+	s.Corpus("up")
+	drained := func() bool {
+		s.Corpus("resume")
+		busy := func(seat reconciler.SeatReport) bool {
+			return seat.Queued > 0 || seat.Status != reconciler.Idle && seat.Status != reconciler.Asleep
+		}
+		return s.confirmAll() && s.advanceJobs() && !slices.ContainsFunc(s.Status().Seats, busy)
+	}
+	if !testkit.Eventually(drained) && !testkit.Eventually(drained) {
+		output, _ := s.Command("sh", "-c", "corpus apply --yes; corpus status; corpus job list; git status --short").CombinedOutput()
+		s.t.Errorf("the work did not drain:\n%s", output)
+	}
+	s.Corpus("down")
+}
+
+func (s *storm) check() {
+	if !testkit.Eventually(func() bool { return len(s.processes(false)) == 0 }) {
+		s.t.Errorf("orphans: %v", s.processes(false))
+	}
+	if marks, _ := filepath.Glob(filepath.Join(s.Dir, ".agent/*/two-holders")); len(marks) > 0 {
+		s.t.Errorf("a seat had two agents at once: %v", marks)
+	}
+	s.Corpus("doctor")
+	s.Corpus("plan", "--check")
+	for _, version := range versions.FindAllString(s.Corpus("history", "--json"), -1) {
+		if !s.wanted[version] {
+			s.t.Errorf("%s was applied unconfirmed", version)
+		}
+	}
+	s.checkLandings()
+
+	db, err := sql.Open("sqlite", filepath.Join(s.Dir, ".git/corpus/state.db"))
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	defer db.Close()
+	s.checkStore(func(query string, args ...any) (value string) {
+		if err := db.QueryRowContext(s.t.Context(), query, args...).Scan(&value); err != nil {
+			s.t.Errorf("%s %v: %v", query, args, err)
+		}
+		return value
+	})
+}
+
+func (s *storm) checkLandings() {
+	landed := strings.Fields(s.Run("git", "log", "--format=%(trailers:key=Corpus-Request,valueonly)", "main"))
+	slices.Sort(landed)
+	if len(slices.Compact(slices.Clone(landed))) != len(landed) {
+		s.t.Errorf("a request landed twice: %v", landed)
+	}
+	for _, request := range s.landings {
+		if !slices.Contains(landed, request) {
+			s.t.Errorf("the landing of %s is lost", request)
+		}
+	}
+	if stale := s.Run("git", "status", "--porcelain", "--", "file*.txt"); stale != "" {
+		s.t.Errorf("the checkout did not follow its branch:\n%s", stale)
+	}
+}
+
+func (s *storm) checkStore(one func(query string, args ...any) string) {
+	taken := map[string]int{}
+	for _, task := range strings.Fields(s.Read(".agent/one/log") + s.Read(".agent/two/log") + s.Read(".agent/keeper/log")) {
+		if taken[task]++; taken[task] > 1 {
+			s.t.Errorf("%s was done twice", task)
+		}
+	}
+	for id, task := range s.sent {
+		// A turn that a kill cut short has failed, visibly.
+		if status := one(`SELECT status FROM messages WHERE id = $1`, id); status != "failed" && (status != "done" || taken[task] != 1) {
+			s.t.Errorf("%s is %s, and was taken %d times", task, status, taken[task])
+		}
+	}
+	for _, id := range s.obligations {
+		if status := one(`SELECT status FROM obligations WHERE id = $1`, id); status != "open" {
+			s.t.Errorf("obligation %s is %s", id, status)
+		}
+	}
+	for _, baton := range s.batons {
+		one(`SELECT 1 FROM handoff_words WHERE CAST(baton AS TEXT) = $1`, baton)
+	}
+	for what, query := range map[string]string{
+		"ledger rows without their usage events": `SELECT (SELECT COUNT(*) FROM ledger WHERE input > 0) - COUNT(*) FROM events WHERE kind = 'usage'`,
+		"totals that differ from the ledger": `SELECT COUNT(*) FROM totals t WHERE tokens <>
+			(SELECT COALESCE(SUM(input), 0) FROM ledger WHERE at >= t.starts AND at < t.ends AND t.seat IN ('', seat))`,
+		"finished tasks that were not charged": `SELECT COUNT(*) FROM messages WHERE status = 'done' AND text LIKE 'task-%'
+			AND id NOT IN (SELECT message FROM ledger WHERE input > 0)`,
+		"runs left open":    `SELECT COUNT(*) FROM runs WHERE ended = 0`,
+		"intents left open": `SELECT COUNT(*) FROM intents`,
+	} {
+		if n := one(query); n != "0" {
+			s.t.Errorf("there are %s %s", n, what)
+		}
+	}
+}
