@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"corpus/internal/proc"
+	"corpus/spec"
 	"corpus/state"
 )
 
@@ -118,7 +119,7 @@ func (l *loop) pass(ctx context.Context, why reason) (time.Time, error) {
 
 // reconcile plans from the current declarations and applies what is confirmed.
 func (l *loop) reconcile(ctx context.Context) error {
-	declared, settled := l.files.Current(ctx)
+	declared, settled := l.declarations(ctx)
 	if !settled {
 		l.watch.hint(filesChanged)
 		return nil
@@ -148,6 +149,23 @@ func (l *loop) reconcile(ctx context.Context) error {
 	l.say(ctx, slog.LevelWarn, "the declarations do not load, so the confirmed ones stay in force", problems)
 	l.say(ctx, slog.LevelInfo, "proposed", proposed)
 	return errors.Join(l.Store.Write(ctx, func(tx *state.Tx) { state.Proposed.Set(tx, proposal) }), l.announce(ctx, review))
+}
+
+// declarations goes on tending while they load, since a roster may take up to its limit.
+func (l *loop) declarations(ctx context.Context) (declared spec.Result, settled bool) {
+	loaded := make(chan struct{})
+	go func() {
+		defer close(loaded)
+		declared, settled = l.files.Current(ctx)
+	}()
+	for {
+		select {
+		case <-loaded:
+			return declared, settled
+		case <-time.After(maxDebounce / 2):
+			_, _ = l.TendAll(ctx) // The rest of the pass reports what fails.
+		}
+	}
 }
 
 // say logs each line that it did not log last time for the same subject.

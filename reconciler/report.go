@@ -62,10 +62,18 @@ func record(tx *state.Tx, e state.Event) {
 		recordQuota(tx, e)
 	case state.EventTurnEnd:
 		recordTurnEnd(tx, e)
+		retain(tx, e)
 	case state.EventExit:
 		recordExit(tx, e)
+		retain(tx, e)
 	default:
 	}
+}
+
+// retain keeps the transcripts within their limits as they grow, so that it needs no loop.
+func retain(tx *state.Tx, e state.Event) {
+	limits := tx.Confirmed().Roster.Org.Transcripts
+	tx.Retain(e, e.At.Add(-limits.Keep.Std()), limits.MaxMB*1e6)
 }
 
 func recordTurnEnd(tx *state.Tx, e state.Event) {

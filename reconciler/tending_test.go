@@ -124,3 +124,30 @@ func TestInboundTextIsMarked(t *testing.T) {
 		t.Errorf("a seat can pass for the operator: %q", forged)
 	}
 }
+
+func TestTranscriptsAreKeptWithinTheirLimits(t *testing.T) {
+	g := newRig(t, t)
+	g.applyAll(g.roster(`org: transcripts: {keep: "2d", maxMB: 1}, seats: a: {}`))
+	turn := func(word string, bytes int) (kept string) {
+		g.send("a")
+		g.step()
+		g.emit("a", state.EventText, state.Detail{Text: word + strings.Repeat(" ", bytes)})
+		g.emit("a", state.EventUsage, state.Detail{Usage: &state.Usage{Input: 1}})
+		g.finish("a", state.Detail{Outcome: state.OutcomeOK})
+		g.write(func(tx *state.Tx) {
+			for _, e := range tx.SeatEvents("a", 0, 100) {
+				kept += strings.TrimSpace(e.Text)
+			}
+		})
+		g.now = g.now.Add(30 * time.Hour)
+		return kept
+	}
+	if got := []string{turn("a", 0), turn("b", 0), turn("c", 0), turn("d", 1e6)}; !slices.Equal(got, []string{"a", "ab", "bc", "d"}) {
+		t.Errorf("kept %q", got)
+	}
+	g.write(func(tx *state.Tx) {
+		if spent := tx.Spent(spec.Month.Window(g.now))["a"]; spent.Tokens != 4 {
+			t.Errorf("the ledger has %+v", spent)
+		}
+	})
+}

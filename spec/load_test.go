@@ -122,7 +122,7 @@ func TestEncodingsReadTheSame(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := load(sample)
-	for name, source := range map[string]string{"CRLF": windows, "BOM": "\uFEFF" + sample, "UTF-16": wide} {
+	for name, source := range map[string]string{"CRLF": windows, "CR": strings.ReplaceAll(sample, "\n", "\r"), "BOM": "\uFEFF" + sample, "UTF-16": wide} {
 		if got := load(source); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v", name, got)
 		}

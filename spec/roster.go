@@ -39,13 +39,20 @@ type Org struct {
 	Budget   Budget `json:"budget"`
 	Sweep    Sweep  `json:"sweep"`
 	// Notify is a shell command that the loop runs when a decision starts to wait.
-	Notify string `json:"notify,omitempty"`
+	Notify      string    `json:"notify,omitempty"`
+	Transcripts Retention `json:"transcripts"`
 	// Standing lists the kinds of action that are confirmed in advance.
 	Standing []string `json:"standing,omitempty"`
 	// Checks are the shell commands that every candidate must pass.
 	Checks    []string  `json:"checks,omitempty"`
 	Workspace Workspace `json:"workspace,omitzero"`
 	Landing   Landing   `json:"landing,omitzero"`
+}
+
+// Retention says how much of the transcripts is kept.
+type Retention struct {
+	Keep  Duration `json:"keep"`
+	MaxMB int64    `json:"maxMB"`
 }
 
 // Location is the zone in which schedules and periods are reckoned.

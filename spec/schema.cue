@@ -27,6 +27,10 @@
 		idleFor: *"14d" | #Duration @want("a duration such as \"12h\", \"7d\" or \"2w\"")
 	}
 	notify?: #Text
+	transcripts: {
+		keep:  *"30d" | #Duration @want("a duration such as \"7d\" or \"52w\"")
+		maxMB: *2000 | int & >=1 & <=1e9 @want("a whole number of megabytes")
+	}
 	standing?: [...("demote" | "reinstate")]
 	dir:       *".agent" | #Text
 	checks?: [...#Text]

@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -52,7 +51,7 @@ func ReadText(fsys fs.FS, name string) ([]byte, error) {
 // Text returns a file's content as UTF-8 with LF line ends, however an editor saved it.
 func Text(content []byte) ([]byte, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), err
+	return []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))), err
 }
 
 // Sources returns the names of the files at the root of fsys that hold declarations,
