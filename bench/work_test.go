@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -41,14 +42,19 @@ func BenchmarkWork(b *testing.B) {
 		request := strings.TrimSpace(o.Corpus("request", "add", "More", "--done-when", "It has more.", "--scope", "d0"))
 		return run(b, o.Command("corpus", "job", "start", "--wait", request)) + run(b, o.Command("corpus", "land", request))
 	}
+	// The four take turns, so that a disk that slows down slows them all.
 	const rounds = 5
-	git := median(rounds, func() time.Duration { return run(b, o.Command("sh", "-ec", plainGit, elsewhere)) })
-	reviewed := median(rounds, func() time.Duration { return run(b, o.Command("sh", "-ec", plainGit, elsewhere, "review")) })
-	first := median(rounds, func() time.Duration {
+	var samples [4][]float64
+	for range rounds {
 		o.Corpus("job", "clean")
-		return job()
-	})
-	later := median(rounds, job)
+		for i, took := range []time.Duration{
+			run(b, o.Command("sh", "-ec", plainGit, elsewhere)), run(b, o.Command("sh", "-ec", plainGit, elsewhere, "review")), job(), job(),
+		} {
+			samples[i] = append(samples[i], float64(took)/float64(time.Millisecond))
+		}
+	}
+	middle := func(i int) float64 { return slices.Sorted(slices.Values(samples[i]))[rounds/2] }
+	git, reviewed, first, later := middle(0), middle(1), middle(2), middle(3)
 	report(b, git, "git-ms")
 	report(b, reviewed, "git+review-ms")
 	report(b, first, "first-ms")
