@@ -65,6 +65,9 @@ func (x *indexer) visit(ctx context.Context, seat string, file desk.LockerFile) 
 		return
 	}
 	text, err := file.Head(state.MaxIndexed)
+	if err == nil {
+		text, err = spec.Text(text)
+	}
 	if err != nil || bytes.IndexByte(text, 0) >= 0 {
 		text = nil // What cannot be read as text is found by its name.
 	}

@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"strings"
 
 	"corpus/internal/desk"
 	"corpus/internal/handoff"
@@ -72,12 +72,12 @@ func (r *Reconciler) retire(tx *state.Tx, in Retirement) (out Retired) {
 	if same {
 		out.Notices = append(out.Notices, "the baton is the same as the one that you were given")
 	}
-	mentioned := slices.Clone(in.Baton[:min(len(in.Baton), state.MaxIndexed/2)])
+	mentioned := []string{state.Readable(in.Baton)}
 	for _, pin := range tx.Pins(in.Seat) {
-		mentioned = fmt.Appendf(mentioned, "\n%s", pin.Text)
+		mentioned = append(mentioned, pin.Text)
 	}
 	h.ID = tx.AddHandoff(h, in.Words)
-	out.Handoff, out.Dropped = h, handoff.Dropped(previous.Baton, mentioned)
+	out.Handoff, out.Dropped = h, handoff.Dropped(state.Readable(previous.Baton), strings.Join(mentioned, "\n"))
 	if _, confirmed := tx.Seat(in.Seat); confirmed {
 		depart(tx, h, in.EmptyChair)
 	}

@@ -1,6 +1,11 @@
 package state
 
-import "time"
+import (
+	"strings"
+	"time"
+
+	"corpus/spec"
+)
 
 // Handoff is one retirement, and the receipt of its baton.
 type Handoff struct {
@@ -19,6 +24,14 @@ type Handoff struct {
 // Words are what a holder leaves, byte for byte.
 type Words struct{ Baton, Roll []byte }
 
+// Readable returns a baton or a roll as UTF-8 text, however it was saved.
+func Readable(words []byte) string {
+	if text, err := spec.Text(words); err == nil {
+		words = text
+	}
+	return strings.ToValidUTF8(strings.ReplaceAll(string(words), "\x00", "?"), "?")
+}
+
 func handoffColumns(h *Handoff) []any {
 	return []any{&h.ID, &h.Seat, &h.Holder, &h.Author, &h.Turn, instant{&h.At}, &h.Successor, instant{&h.Received}}
 }
@@ -31,9 +44,9 @@ func (tx *Tx) AddHandoff(h Handoff, w Words) string {
 	tx.exec(`INSERT INTO handoffs (id, seat, holder, author, turn, at) VALUES ($1, $2, $3, $4, $5, $6)`, h.ID, h.Seat, h.Holder, h.Author, h.Turn, millis(h.At))
 	// A nil slice would be stored as NULL.
 	tx.exec(`INSERT INTO handoff_words (handoff, baton, roll) VALUES ($1, $2, $3)`, h.ID, append([]byte{}, w.Baton...), append([]byte{}, w.Roll...))
-	tx.Index(Document{Kind: DocBaton, Ref: h.ID, Text: string(w.Baton)})
+	tx.Index(Document{Kind: DocBaton, Ref: h.ID, Text: Readable(w.Baton)})
 	if len(w.Roll) > 0 {
-		tx.Index(Document{Kind: DocRoll, Ref: h.ID, Text: string(w.Roll)})
+		tx.Index(Document{Kind: DocRoll, Ref: h.ID, Text: Readable(w.Roll)})
 	}
 	return h.ID
 }

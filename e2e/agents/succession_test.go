@@ -12,7 +12,7 @@ import (
 // A holder whose context is nearly full is asked to retire, and does so with its tools.
 func TestSuccession(t *testing.T) {
 	// How much of each program's default model's context is read, in tokens.
-	nearlyFull := map[string]int64{"claude": 710_000, "codex": 190_000, "opencode": 145_000, "gemini": 760_000}
+	nearlyFull := map[string]int64{"claude": 290_000, "codex": 190_000, "opencode": 145_000, "gemini": 760_000}
 	onHosts(t, func(t *testing.T, o trial) {
 		o.declare(resident)
 		o.Corpus("obligation", "add", "a", "Mend the roof.", "--done-when", "It is dry.")

@@ -133,7 +133,7 @@ func (a *app) handoffShow() *cobra.Command {
 		if roll {
 			words.Baton = words.Roll
 		}
-		a.out.Print(term.Plain, string(words.Baton))
+		a.out.Print(term.Plain, state.Readable(words.Baton))
 	})
 	cmd.Flags().BoolVar(&roll, "roll", false, "print the roll instead")
 	return cmd

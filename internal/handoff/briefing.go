@@ -29,7 +29,7 @@ const (
 // Baton is a handoff with its baton.
 type Baton struct {
 	state.Handoff
-	Text []byte
+	Text string
 }
 
 // Briefing is what a new holder reads first.
@@ -51,7 +51,7 @@ func Gather(tx *state.Tx, seat string, now time.Time) Briefing {
 	b := Briefing{Seat: seat, Now: now, Pins: tx.Pins(seat), Obligations: tx.OrderBook(seat, listed)}
 	for i, h := range tx.Handoffs(seat, maxBatons+1) {
 		if i == 0 || h.Received.IsZero() {
-			b.Batons = append(b.Batons, Baton{h, tx.Words(h.ID).Baton})
+			b.Batons = append(b.Batons, Baton{h, state.Readable(tx.Words(h.ID).Baton)})
 		}
 	}
 	b.Lost, _ = tx.LostHolder(seat, b.LastRetired())
@@ -116,7 +116,7 @@ func (b Briefing) writeBatons(w *strings.Builder) {
 		if i > 0 {
 			w.WriteString("\nAn earlier baton, which reached nobody:\n")
 		}
-		text := strings.ToValidUTF8(strings.ReplaceAll(string(baton.Text[:min(len(baton.Text), space)]), "\x00", "?"), "?")
+		text := strings.ToValidUTF8(baton.Text[:min(len(baton.Text), space)], "")
 		// Whoever wrote the baton could not know its id, so no line of it can pass for its end.
 		fmt.Fprintf(w, "\n===== baton %s begins: written by %s, %s =====\n%s", baton.ID, baton.Author, baton.At.UTC().Format(time.RFC3339), text)
 		if !strings.HasSuffix(text, "\n") {

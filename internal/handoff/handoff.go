@@ -31,18 +31,18 @@ const maxDropped = 20
 // Dropped returns the lines of the previous baton that mention something which the
 // next text does not: a line that has lost an id, a path or a flag, or most of its
 // words. Rewording, reordering and line endings count for nothing.
-func Dropped(previous, next []byte) (dropped []string) {
+func Dropped(previous, next string) (dropped []string) {
 	kept := map[string]bool{}
-	for _, word := range words(string(next[:min(len(next), state.MaxIndexed)])) {
+	for _, word := range words(next) {
 		kept[word] = true
 	}
 	total := 0
-	for line := range strings.Lines(string(previous[:min(len(previous), state.MaxIndexed)])) {
+	for line := range strings.Lines(previous) {
 		if !lost(words(line), kept) {
 			continue
 		}
 		if total++; total <= maxDropped {
-			dropped = append(dropped, transcript.Fold(strings.TrimPrefix(line, "\ufeff")))
+			dropped = append(dropped, transcript.Fold(line))
 		}
 	}
 	if total > maxDropped {

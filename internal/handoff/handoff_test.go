@@ -27,7 +27,7 @@ func TestABriefingIsBounded(t *testing.T) {
 			Messages:    slices.Repeat([]state.Message{{Sender: name, Text: long("message")}}, listed),
 		}
 		for range rapid.IntRange(0, maxBatons+1).Draw(t, "batons") {
-			b.Batons = append(b.Batons, Baton{state.Handoff{ID: "h-12345678", Author: name}, []byte(long("baton"))})
+			b.Batons = append(b.Batons, Baton{state.Handoff{ID: "h-12345678", Author: name}, state.Readable([]byte(long("baton")))})
 		}
 		text := b.String()
 		if len(text) > MaxBriefing || !utf8.ValidString(text) || strings.Count(text, pin.Text) != MaxPins || strings.Count(text, "More are left out") != 2 {
@@ -44,11 +44,12 @@ func TestDropped(t *testing.T) {
 	}{
 		"reordered":     {"Mend the roof.\nPaint the door.\n", "paint the door, then mend the roof", nil},
 		"BOM and CRLF":  {"\ufeffMend the roof.\r\n\r\n---\r\n", "Mend the roof.\n", nil},
+		"UTF-16":        {"\xff\xfeM\x00e\x00n\x00d\x00", "", []string{"Mend"}},
 		"a line goes":   {"Mend the roof.\nRestart the boiler first.\n", "Mend the roof.", []string{"Restart the boiler first."}},
 		"only an id":    {"The review of o-12ab is with Ann.", "The review is with Ann.", []string{"The review of o-12ab is with Ann."}},
 		"only its flag": {"Run the import with --force.", "Run the import with care.", []string{"Run the import with --force."}},
 	} {
-		if got := Dropped([]byte(c.previous), []byte(c.next)); !slices.Equal(got, c.want) {
+		if got := Dropped(state.Readable([]byte(c.previous)), c.next); !slices.Equal(got, c.want) {
 			t.Errorf("%s: dropped %q, want %q", name, got, c.want)
 		}
 	}

@@ -13,9 +13,13 @@ import (
 )
 
 // switches keep the program from doing anything that corpus did not ask for.
-const switches = `CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 DISABLE_TELEMETRY=1 DISABLE_AUTOUPDATER=1
+const switches = `CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 DISABLE_TELEMETRY=1 DISABLE_AUTOUPDATER=1 CLAUDE_CODE_AUTO_COMPACT_WINDOW=400000
 	CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1 CLAUDE_CODE_DISABLE_CRON=1 CLAUDE_CODE_DISABLE_AUTO_MEMORY=1
 	CLAUDE_CODE_DISABLE_BUNDLED_SKILLS=1 CLAUDE_CODE_DISABLE_FILE_MENTIONS=1 CLAUDE_CODE_DISABLE_CLAUDE_MDS=1`
+
+// compactWindow is the context within which the switches have the program summarise its
+// conversation. A larger model's is never filled, so this is the size that is reported.
+const compactWindow = 400_000
 
 // protocol selects stream-json, with every question sent to the plugin. Without the
 // snapshot's being off, a resumed conversation would keep its first charter.

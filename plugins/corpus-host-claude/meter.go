@@ -28,7 +28,7 @@ func (m *meter) call(out *host.Output, msg message, holders bool) {
 	out.Tokens(msg.Model, used.Beyond(before))
 	if holders {
 		m.context, m.model = used.Total(), msg.Model
-		out.Context(m.context, m.window)
+		out.Context(m.context, min(m.window, compactWindow))
 	}
 }
 
@@ -50,7 +50,7 @@ func (m *meter) settle(out *host.Output, spent map[string]modelUsage) {
 		}
 		if s.Window != m.window && strings.HasPrefix(model, m.model) {
 			m.window = s.Window
-			out.Context(m.context, m.window)
+			out.Context(m.context, min(m.window, compactWindow))
 		}
 	}
 }
