@@ -120,12 +120,14 @@ func TestABriefingThatKillsItsReaderIsGivenUp(t *testing.T) {
 // Whatever the order of retirements, turns and crashes, a baton is shown only to later
 // holders, and in the end every one has a receipt.
 func TestEveryBatonReachesALaterHolder(t *testing.T) {
+	g := newRig(t, t) // Each case goes on from the last one's history.
+	g.applyAll(g.roster(`seats: a: {role: "main"}`))
+	batons := 0
 	rapid.Check(t, func(rt *rapid.T) {
-		g := newRig(t, rt)
-		g.applyAll(g.roster(`seats: a: {role: "main"}`))
+		g.f = rt
 		var handoffs []Retired
 		advance := func(crash bool) {
-			g.now = g.now.Add(time.Minute)
+			g.now = g.now.Add(time.Second)
 			f := g.floor()
 			run, live := f.Runs["a"]
 			switch {
@@ -145,10 +147,11 @@ func TestEveryBatonReachesALaterHolder(t *testing.T) {
 				}
 			}
 		}
-		for i, move := range rapid.SliceOfN(rapid.IntRange(0, 6), 1, 12).Draw(rt, "moves") {
+		for _, move := range rapid.SliceOfN(rapid.IntRange(0, 6), 1, 12).Draw(rt, "moves") {
 			switch move {
 			case 0, 1:
-				handoffs = append(handoffs, g.handOn(fmt.Sprint("baton ", i), move == 1))
+				batons++
+				handoffs = append(handoffs, g.handOn(fmt.Sprint("baton ", batons), move == 1))
 			case 2:
 				g.send("a")
 			default:

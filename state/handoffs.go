@@ -3,6 +3,7 @@ package state
 import (
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"corpus/spec"
 )
@@ -26,7 +27,7 @@ type Words struct{ Baton, Roll []byte }
 
 // Readable returns a baton or a roll as UTF-8 text, however it was saved.
 func Readable(words []byte) string {
-	if text, err := spec.Text(words); err == nil {
+	if text, err := spec.Text(words); err == nil && !utf8.Valid(words) {
 		words = text
 	}
 	return strings.ToValidUTF8(strings.ReplaceAll(string(words), "\x00", "?"), "?")
