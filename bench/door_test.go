@@ -21,13 +21,7 @@ func BenchmarkDoor(b *testing.B) {
 		b.Run("mcp/"+c.verb, func(b *testing.B) {
 			session := o.Inside("s1")
 			defer session.Close()
-			report(b, median(201, func() time.Duration {
-				return timed(func() {
-					if text, ok := o.Call(session, c.verb, c.arguments); !ok {
-						b.Fatal(text)
-					}
-				})
-			}), "ms")
+			report(b, median(201, func() time.Duration { return callTool(b, o, session, c.verb, c.arguments) }), "ms")
 		})
 	}
 }

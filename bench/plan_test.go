@@ -3,6 +3,7 @@ package bench
 import (
 	"fmt"
 	"os/exec"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -19,7 +20,7 @@ func resources(n int) string {
 	return text.String()
 }
 
-// figures are one tool's times in milliseconds, and its peak memory in the kernel's unit.
+// figures are one tool's times in milliseconds, and its peak memory in megabytes.
 type figures struct{ firstPlan, firstApply, noChange, memory float64 }
 
 func measure(b *testing.B, n int, file, content, tool, yes string) (f figures) {
@@ -28,9 +29,7 @@ func measure(b *testing.B, n int, file, content, tool, yes string) (f figures) {
 	command := func(args ...string) time.Duration {
 		cmd := o.Command(tool, args...)
 		took := run(b, cmd)
-		if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
-			f.memory = max(f.memory, float64(usage.Maxrss))
-		}
+		f.memory = max(f.memory, peakMB(cmd))
 		return took
 	}
 	var fresh []*testkit.Org
@@ -70,14 +69,11 @@ func BenchmarkPlan(b *testing.B) {
 	}
 }
 
-// BenchmarkCommands times the other commands of a working day.
-func BenchmarkCommands(b *testing.B) {
-	for _, n := range []int{10, 1000} {
-		o := applied(b, roster(n, shell))
-		for _, args := range [][]string{{"validate"}, {"status"}, {"history"}, {"apply"}, {"ask", "s0", "true"}, {"logs", "s0"}} {
-			b.Run(fmt.Sprint(args[0], "/", n), func(b *testing.B) {
-				report(b, median(21, func() time.Duration { return run(b, o.Command("corpus", args...)) }), "ms")
-			})
-		}
+// peakMB returns the most memory that a finished command held.
+func peakMB(cmd *exec.Cmd) float64 {
+	usage, _ := cmd.ProcessState.SysUsage().(*syscall.Rusage)
+	if runtime.GOOS == "darwin" {
+		return float64(usage.Maxrss) / 1e6
 	}
+	return float64(usage.Maxrss) / 1e3
 }
