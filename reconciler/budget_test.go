@@ -135,3 +135,23 @@ func TestSweepTests(t *testing.T) {
 	g.send("twin1") // Its locker cannot be read, which does not count against it.
 	check(map[string]string{"boss": "", "wide": "nothing has been handed", "twin1": "", "rare": ""})
 }
+
+func TestAnyRecordOfItsOwnCounts(t *testing.T) {
+	g := newRig(t, t)
+	g.applyAll(g.roster(`seats: [Name=string]: duty: Name, seats: {maker: {}, judge: {}, finder: {}, silent: {}}`))
+	_, err := g.Repair(t.Context())
+	g.must(err)
+	g.now = g.now.Add(15 * 24 * time.Hour)
+	g.write(func(tx *state.Tx) {
+		request := tx.SaveRequest(state.Request{}, spec.Contract{Title: "t"}, spec.Operator, g.now)
+		tx.SaveJob(state.Job{Request: request.ID, Hands: "maker", Eyes: "judge", Phase: state.JobLanded, Ended: g.now})
+		tx.AddFinding(state.Finding{Author: "finder", Text: "t", At: g.now})
+	})
+	swept, err := g.Sweep(t.Context())
+	g.must(err)
+	for _, seat := range swept.Seats {
+		if strings.Contains(strings.Join(seat.Evidence, ";"), "no practice") != (seat.Seat == "silent") {
+			t.Errorf("%s: %q", seat.Seat, seat.Evidence)
+		}
+	}
+}

@@ -105,6 +105,11 @@ func (tx *Tx) HasJobs() bool {
 	return found
 }
 
+// EndedJobs returns the latest jobs that have ended, newest first.
+func (tx *Tx) EndedJobs(limit int) []Job {
+	return tx.jobs(`WHERE ended > 0 ORDER BY seq DESC LIMIT $1`, limit)
+}
+
 // JobsFor returns a request's jobs, oldest first.
 func (tx *Tx) JobsFor(request string) []Job {
 	return tx.jobs(`WHERE request = $1 ORDER BY seq`, request)
@@ -179,7 +184,8 @@ func (tx *Tx) TurnOutcome(turn int64) Outcome {
 
 // LastLanded returns when work that a seat made or reviewed last landed, which is zero for never.
 func (tx *Tx) LastLanded(seat string) time.Time {
-	at, _ := first(tx, timeColumn, `SELECT COALESCE(MAX(ended), 0) FROM jobs WHERE phase = 'landed' AND $1 IN (hands, eyes)`, seat)
+	at, _ := first(tx, timeColumn, `SELECT COALESCE(MAX(ended), 0) FROM (SELECT MAX(ended) AS ended FROM jobs WHERE phase = 'landed' AND hands = $1
+		UNION ALL SELECT MAX(ended) FROM jobs WHERE phase = 'landed' AND eyes = $1) AS latest`, seat)
 	return at
 }
 

@@ -23,12 +23,11 @@ func (s *Server) work(req *http.Request, f *frame) (workPage, error) {
 	f.Title = "Work"
 	return state.Read(req.Context(), s.r.Store, func(tx *state.Tx) workPage {
 		p := workPage{Goals: work.Goals(tx, true), Ready: work.Ready(tx)}
-		for _, job := range slices.Backward(tx.Jobs(true)) {
-			if job.Ended.IsZero() {
-				p.Open = append(p.Open, work.In(s.r).Report(tx, job))
-			} else if len(p.Ended) < maxListed {
-				p.Ended = append(p.Ended, work.In(s.r).Report(tx, job))
-			}
+		for _, job := range tx.Jobs(false) {
+			p.Open = append(p.Open, work.In(s.r).Report(tx, job))
+		}
+		for _, job := range tx.EndedJobs(maxListed) {
+			p.Ended = append(p.Ended, work.In(s.r).Report(tx, job))
 		}
 		return p
 	})

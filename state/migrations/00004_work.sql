@@ -72,3 +72,5 @@ CREATE TABLE sealed      (owner TEXT NOT NULL, n BIGINT NOT NULL, body TEXT NOT 
 CREATE TABLE reviews     (owner TEXT NOT NULL, n BIGINT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (owner, n));
 CREATE TABLE landings    (owner TEXT NOT NULL, n BIGINT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (owner, n));
 CREATE TABLE acceptances (owner TEXT NOT NULL, n BIGINT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (owner, n));
+CREATE INDEX landed_by_hands ON jobs (hands, ended) WHERE phase = 'landed';
+CREATE INDEX landed_by_eyes ON jobs (eyes, ended) WHERE phase = 'landed';
