@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"corpus/internal/frontmatter"
 	"corpus/internal/squad"
 	"corpus/spec"
 )
@@ -43,8 +44,8 @@ func (c *conversion) fromClaude(source string) error {
 		return err
 	}
 	for _, file := range spec.Names(agents) {
-		if fields, body := squad.Fields(agents.Text(file)); path.Ext(file) == ".md" && path.Base(file) != spec.SkillFile && len(fields) > 0 {
-			c.claudeAgent(file, fields, body, named)
+		if doc := frontmatter.Parse(agents.Text(file)); path.Ext(file) == ".md" && path.Base(file) != spec.SkillFile && len(doc.Fields) > 0 {
+			c.claudeAgent(file, doc, named)
 		} else if !spec.Within(file, spec.SkillsDir) {
 			c.notef("%s is not an agent, and is left out", file)
 		}
@@ -68,17 +69,17 @@ func (c *conversion) claudeSkills(skills spec.Tree) map[string]string {
 		if _, isSkill := skills[path.Join(dir, spec.SkillFile)]; !isSkill {
 			c.notef("skills/%s is not a skill, and is left out", dir)
 		} else if file == path.Join(dir, spec.SkillFile) {
-			fields, _ := squad.Fields(skills.Text(file))
 			named[dir] = c.addSkill(skills, dir)
-			named[strings.Join(fields["name"], "")] = named[dir]
+			named[frontmatter.Parse(skills.Text(file)).Text("name")] = named[dir]
 		}
 	}
 	return named
 }
 
-func (c *conversion) claudeAgent(file string, fields map[string][]string, body string, skills map[string]string) {
-	id := cmp.Or(strings.Join(fields["name"], ""), strings.TrimSuffix(path.Base(file), ".md"))
-	agent := spec.Agent{Description: strings.Join(fields["description"], " ")}
+func (c *conversion) claudeAgent(file string, doc frontmatter.Document, skills map[string]string) {
+	fields := doc.Fields
+	id := cmp.Or(doc.Text("name"), strings.TrimSuffix(path.Base(file), ".md"))
+	agent := spec.Agent{Description: doc.Text("description")}
 	if tools, listed := fields["tools"]; !listed || slices.Equal(tools, []string{""}) {
 		agent.Tools = allTools() // There, an agent that lists none has them all.
 	}
@@ -111,7 +112,7 @@ func (c *conversion) claudeAgent(file string, fields map[string][]string, body s
 		}
 	}
 	prompt := free("agents/"+slug(id), func(name string) bool { _, taken := c.files[name+".md"]; return taken })
-	agent.Prompt = c.put(prompt+".md", cmp.Or(strings.TrimSpace(body), agent.Description))
+	agent.Prompt = c.put(prompt+".md", cmp.Or(strings.TrimSpace(doc.Body), agent.Description))
 	c.addAgent(id, agent)
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"corpus/internal/frontmatter"
 	"corpus/plugins/hostpb"
 	"corpus/spec"
 	"corpus/state"
@@ -66,8 +67,7 @@ func equipSkills(order *hostpb.Start, can *hostpb.Capabilities, r state.Revision
 			continue
 		}
 		file := path.Join(spec.SkillsDir, name, spec.SkillFile)
-		fields, _ := Fields(r.Files.Text(file))
-		fmt.Fprintf(&b, "- Read `%s` when it applies. %s\n", file, oneLine(strings.Join(fields["description"], " ")))
+		fmt.Fprintf(&b, "- Read `%s` when it applies. %s\n", file, oneLine(frontmatter.Parse(r.Files.Text(file)).Text("description")))
 	}
 	return b.String()
 }

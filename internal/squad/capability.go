@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"corpus/internal/frontmatter"
 	"corpus/spec"
 	"corpus/state"
 )
@@ -80,8 +81,7 @@ var plainDescription = regexp.MustCompile(`(?m)^description: +[A-Za-z][^\r\n\x{8
 // skillSettings returns all of a skill's front matter but its description. What does
 // not parse counts as one setting, since a host may read it more kindly.
 func skillSettings(text string) (settings []string) {
-	front, _ := splitFrontMatter(text)
-	front = plainDescription.ReplaceAllString(front, "$1")
+	front := plainDescription.ReplaceAllString(frontmatter.Parse(text).Head, "$1")
 	var fields map[string]yaml.Node
 	if yaml.Unmarshal([]byte(front), &fields) != nil {
 		return []string{front}
