@@ -34,7 +34,7 @@ const (
 
 var (
 	address       = regexp.MustCompile("(?i)\\b[a-z][a-z0-9+.-]*://[^\\s<>\"'`)\\]]*[^\\s<>\"'`)\\].,;:!?]")
-	inlineCommand = regexp.MustCompile("(?s)```!.*?```|(?:^|\\s)!`[^`]+`")
+	inlineCommand = regexp.MustCompile("(?s)```!.*?```|(?:^|[^!-~])!`[^`]+`")
 )
 
 func ofAgent(agent spec.Agent) (held []Capability) {
@@ -79,9 +79,20 @@ func ofFiles(files spec.Tree) (held []Capability) {
 var plainDescription = regexp.MustCompile(`(?m)^description: +[A-Za-z][^\r\n\x{85}\x{2028}\x{2029}]*\n([^\s]|\z)`)
 
 // skillSettings returns all of a skill's front matter but its description. What does
-// not parse counts as one setting, since a host may read it more kindly.
+// not parse counts as one setting, since a host may read it more kindly. So does a
+// head whose end is in doubt: a host may stop at any three dashes.
 func skillSettings(text string) (settings []string) {
-	front := plainDescription.ReplaceAllString(frontmatter.Parse(text).Head, "$1")
+	const fence = "---"
+	doc := frontmatter.Parse(text)
+	if doc.Body == text && strings.HasPrefix(Fold(text), fence) {
+		_, rest, _ := strings.Cut(text, fence)
+		doubtful, _, _ := strings.Cut(rest, fence)
+		return []string{doubtful}
+	}
+	if strings.Contains(doc.Head, fence) {
+		return []string{doc.Head}
+	}
+	front := plainDescription.ReplaceAllString(doc.Head, "$1")
 	var fields map[string]yaml.Node
 	if yaml.Unmarshal([]byte(front), &fields) != nil {
 		return []string{front}
