@@ -12,6 +12,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"corpus/reconciler"
+	"corpus/spec"
 	"corpus/state"
 )
 
@@ -42,9 +43,23 @@ func Describe(changes []state.Change) []Field {
 		if strings.Contains(before+after, "\n") {
 			f.Value, f.Lines = "", unified(before, after)
 		}
+		f.Name, f.Value = reveal(f.Name), reveal(f.Value)
 		fields[i] = f
 	}
 	return fields
+}
+
+// reveal spells out what cannot be seen, since a confirmation covers only what was shown.
+func reveal(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if spec.Invisible(r) {
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
 }
 
 // literal returns a JSON value as an operator would type it.
@@ -72,6 +87,6 @@ func unified(before, after string) []string {
 		return text + "\n"
 	}
 	const headerLines = 2
-	lines := slices.Collect(strings.Lines(udiff.Unified("", "", whole(before), whole(after))))
+	lines := slices.Collect(strings.Lines(reveal(udiff.Unified("", "", whole(before), whole(after)))))
 	return lines[min(headerLines, len(lines)):]
 }

@@ -100,7 +100,7 @@ func Find(files spec.Tree, text string) []string {
 // Fold returns a text without its case, its spacing, and whatever else cannot be seen.
 func Fold(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || unicode.In(r, unicode.Cf, unicode.Cc, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
+		if unicode.IsSpace(r) || unicode.IsControl(r) || spec.Invisible(r) {
 			return -1
 		}
 		return r
