@@ -34,18 +34,20 @@ func (l *loop) announce(ctx context.Context, v *Review) error {
 		return err
 	}
 	err = l.Store.Write(ctx, func(tx *state.Tx) {
-		known := announced.Get(tx)
+		known := slices.Sorted(slices.Values(announced.Get(tx)))
 		var keys []string
 		for _, matter := range matters {
-			keys = append(keys, matter.Key())
+			keys = append(keys, matter.keys()...)
 		}
 		for _, key := range known { // While the roster is broken, its plan is unknown, not gone.
 			if kind, _, _ := strings.Cut(key, ":"); v == nil && (MatterKind(kind) == MatterPlan || MatterKind(kind) == MatterSuggestion) {
 				keys = append(keys, key)
 			}
 		}
+		slices.Sort(keys)
 		announced.Set(tx, keys)
-		matters = slices.DeleteFunc(matters, func(m Matter) bool { return slices.Contains(known, m.Key()) })
+		isNew := func(key string) bool { _, found := slices.BinarySearch(known, key); return !found }
+		matters = slices.DeleteFunc(matters, func(m Matter) bool { return !slices.ContainsFunc(m.keys(), isNew) })
 	})
 	if err == nil && len(matters) > 0 {
 		go func() { // A slow command must not hold up the loop.

@@ -27,22 +27,42 @@ type Matter struct {
 	// Subject is the plan, action, request, host or seat that it concerns.
 	Subject string `json:"subject"`
 	Text    string `json:"text"`
+
+	// actions are those of a plan that wait.
+	actions []string
 }
 
-// Key tells one matter from every other.
-func (m Matter) Key() string { return string(m.Kind) + ":" + m.Subject }
+// keys tell the decisions in a matter from every other. A plan has one for each action,
+// since its own id changes when some of them are applied.
+func (m Matter) keys() (keys []string) {
+	subjects := m.actions
+	if len(subjects) == 0 {
+		subjects = []string{m.Subject}
+	}
+	for _, subject := range subjects {
+		keys = append(keys, string(m.Kind)+":"+subject)
+	}
+	return keys
+}
+
+func planMatter(id string, waiting []Action) Matter {
+	who := " waits"
+	if len(waiting) > 1 {
+		who = fmt.Sprintf(" and %d more wait", len(waiting)-1)
+	}
+	text := fmt.Sprintf("%s %s%s for your confirmation", waiting[0].Kind, waiting[0].Target, who)
+	return Matter{Kind: MatterPlan, Subject: id, Text: text, actions: ids(waiting)}
+}
 
 // Matters returns all that waits for the operator. The review is nil if there is no plan.
 func (r *Reconciler) Matters(ctx context.Context, v *Review) ([]Matter, error) {
 	return state.Read(ctx, r.Store, func(tx *state.Tx) (matters []Matter) {
 		add := func(kind MatterKind, subject, format string, args ...any) {
-			matters = append(matters, Matter{kind, subject, fmt.Sprintf(format, args...)})
+			matters = append(matters, Matter{Kind: kind, Subject: subject, Text: fmt.Sprintf(format, args...)})
 		}
 		if v != nil {
-			if waiting := v.Waiting(); len(waiting) == 1 {
-				add(MatterPlan, v.ID, "%s %s waits for your confirmation", waiting[0].Kind, waiting[0].Target)
-			} else if len(waiting) > 1 {
-				add(MatterPlan, v.ID, "%s %s and %d more wait for your confirmation", waiting[0].Kind, waiting[0].Target, len(waiting)-1)
+			if waiting := v.Waiting(); len(waiting) > 0 {
+				matters = append(matters, planMatter(v.ID, waiting))
 			}
 			for _, action := range v.Suggestions() {
 				add(MatterSuggestion, action.ID, "%s %s waits for your decision", action.Kind, action.Target)
