@@ -55,6 +55,26 @@ func TestPageConfirmsExactlyWhatItShowed(t *testing.T) {
 	}
 }
 
+func TestPageDecidesAProposalToCancel(t *testing.T) {
+	t.Parallel()
+	o := pair(t)
+	ui := o.UI()
+	id := regexp.MustCompile(`o-\w+`).FindString(o.Corpus("obligation", "add", "lead", "Ship it.", "--done-when", "It has shipped."))
+	for _, answer := range []struct {
+		form   url.Values
+		status string
+	}{{url.Values{"id": {id}, "why": {"It matters."}}, "open"}, {url.Values{"id": {id}, "shown": {"Too hard."}}, "cancelled"}} {
+		o.Corpus("ask", "lead", "corpus obligation close "+id+" --cancelled --propose --evidence 'Too hard.'")
+		if page := ui.Get("/decisions"); !strings.Contains(page, "as proposed by lead: Too hard.") {
+			t.Fatalf("the proposal is not a decision:\n%s", page)
+		}
+		ui.Do(ui.Request("/cancellation", answer.form))
+		if shown := o.Corpus("obligation", "show", id); !strings.Contains(shown, "lead  "+answer.status) || strings.Contains(ui.Get("/decisions"), "as proposed by") {
+			t.Errorf("after %v: %s", answer.form, shown)
+		}
+	}
+}
+
 func TestLockerPagesStayInTheLocker(t *testing.T) {
 	t.Parallel()
 	o := pair(t)

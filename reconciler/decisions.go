@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"corpus/internal/transcript"
 	"corpus/spec"
 	"corpus/state"
 )
@@ -13,18 +14,19 @@ type MatterKind string
 
 // The kinds of matter.
 const (
-	MatterPlan       MatterKind = "plan"
-	MatterSuggestion MatterKind = "suggestion"
-	MatterLanding    MatterKind = "landing"
-	MatterLogin      MatterKind = "login"
-	MatterParked     MatterKind = "parked"
-	MatterBlocked    MatterKind = "blocked"
+	MatterPlan         MatterKind = "plan"
+	MatterSuggestion   MatterKind = "suggestion"
+	MatterLanding      MatterKind = "landing"
+	MatterCancellation MatterKind = "cancellation"
+	MatterLogin        MatterKind = "login"
+	MatterParked       MatterKind = "parked"
+	MatterBlocked      MatterKind = "blocked"
 )
 
 // Matter is one decision that waits for the operator.
 type Matter struct {
 	Kind MatterKind `json:"kind"`
-	// Subject is the plan, action, request, host or seat that it concerns.
+	// Subject is the plan, action, request, obligation, host or seat that it concerns.
 	Subject string `json:"subject"`
 	Text    string `json:"text"`
 
@@ -72,6 +74,9 @@ func (r *Reconciler) Matters(ctx context.Context, v *Review) ([]Matter, error) {
 			if request, _ := tx.Request(job.Request); job.Phase == state.JobPassed {
 				add(MatterLanding, job.Request, "%s has passed %s, which waits to be landed: %s", job.Eyes, job.Request, request.Title)
 			}
+		}
+		for _, o := range tx.ProposedCancellations() {
+			add(MatterCancellation, o.ID, "%s (%s) waits to be cancelled or kept, as proposed by %s", o.ID, transcript.Fold(o.What), transcript.Fold(o.Proposal))
 		}
 		waits, parked, seats := tx.HostWaits(), tx.CountOpen(state.Parked), tx.Seats()
 		for _, host := range spec.Names(waits) {

@@ -160,6 +160,11 @@ func (tx *Tx) Checkable(now time.Time) []Obligation {
 		OR closed = 0 AND (deadline BETWEEN 1 AND $1 OR carrier <> '' OR proposal <> '' OR id IN (SELECT obligation FROM obligation_needs))`+byUrgency, millis(now))
 }
 
+// ProposedCancellations returns the open obligations that someone would have cancelled, oldest first.
+func (tx *Tx) ProposedCancellations() []Obligation {
+	return all(tx, obligationColumns, selectObligations+` WHERE proposal <> '' ORDER BY seq`) // Closing one ends its proposal.
+}
+
 // ClosedDeclarations returns the ids of the confirmed obligations that are closed.
 func (tx *Tx) ClosedDeclarations() []string {
 	return all(tx, column[string], `SELECT name FROM confirmed WHERE kind = 'obligation'

@@ -10,6 +10,7 @@ import (
 
 	"corpus/internal/chart"
 	"corpus/internal/confirm"
+	"corpus/internal/verb"
 	"corpus/reconciler"
 	"corpus/spec"
 	"corpus/state"
@@ -136,6 +137,19 @@ func (s *Server) decline(req *http.Request) (string, error) {
 	}
 	_, err := s.r.Keep(req.Context(), target, why)
 	return "Kept " + target + ".", err
+}
+
+// cancellation answers a proposal to cancel an obligation: with a reason it is kept, and otherwise cancelled.
+func (s *Server) cancellation(req *http.Request) (string, error) {
+	id := req.PostFormValue("id")
+	if req.PostForm.Has("why") {
+		_, err := verb.ObligationAmend().Call(req.Context(), s.r, verb.Operator(), verb.ObligationAmendInput{ID: id, Keep: req.PostFormValue("why")})
+		return "Kept " + id + ".", err
+	}
+	_, err := verb.ObligationClose().Call(req.Context(), s.r, verb.Operator(), verb.ObligationCloseInput{
+		ID: id, As: state.ObligationCancelled, Evidence: "the operator agreed: " + req.PostFormValue("shown"),
+	})
+	return "Cancelled " + id + ".", err
 }
 
 func (s *Server) resume(req *http.Request) (string, error) {

@@ -101,6 +101,7 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("POST /confirm", s.act("/decisions", s.confirm))
 	mux.Handle("POST /apply", s.act("/decisions", s.apply))
 	mux.Handle("POST /decline", s.act("/decisions", s.decline))
+	mux.Handle("POST /cancellation", s.act("/decisions", s.cancellation))
 	mux.Handle("POST /resume", s.act("/decisions", s.resume))
 	mux.Handle("POST /dismiss", s.act("/decisions", s.dismiss))
 	mux.Handle("POST /land", s.act("/work", s.land))

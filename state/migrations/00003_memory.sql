@@ -26,6 +26,7 @@ CREATE INDEX obligations_by_urgency ON obligations ((deadline = 0), deadline, se
 CREATE INDEX obligations_owed ON obligations (seat, (deadline = 0), deadline, seq) WHERE closed = 0;
 CREATE INDEX obligations_by_seat ON obligations (seat, handed);
 CREATE INDEX obligations_by_carrier ON obligations (carrier) WHERE carrier <> '';
+CREATE INDEX obligations_proposed ON obligations (seq) WHERE proposal <> '';
 
 -- obligations.needs, turned round.
 CREATE TABLE obligation_needs (

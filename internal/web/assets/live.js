@@ -28,7 +28,7 @@ function swap(region, html) {
       .find((element) => (active.href ? element.href === active.href : identity(element) === identity(active)))
       ?.focus({ preventScroll: true });
   }
-  if (region.id === "plan") region.dataset.swapped = Date.now();
+  if (region.id === "plan" || region.id === "others") region.dataset.swapped = Date.now();
 }
 
 let refreshing = false;
@@ -102,7 +102,7 @@ document.addEventListener("submit", async (event) => {
   event.preventDefault();
   if (form.ariaBusy) return;
   if (Date.now() - form.closest("[data-swapped]")?.dataset.swapped < settle) {
-    say("The plan changed just now, so nothing was done. Read it and try again.", true);
+    say("This changed just now, so nothing was done. Read it and try again.", true);
     return;
   }
   form.ariaBusy = "true";
