@@ -29,6 +29,11 @@ func implementation() *mcp.Implementation {
 	return &mcp.Implementation{Name: "corpus", Version: project.Version()}
 }
 
+// transport has room for the largest baton and roll, though JSON may spell a byte with seven.
+func transport(conn net.Conn) mcp.Transport {
+	return &mcp.IOTransport{Reader: conn, Writer: conn, MaxLineLength: 15 * verb.MaxWords}
+}
+
 // NewServer returns a server with the verbs that are for the caller.
 func NewServer(r *reconciler.Reconciler, caller func() verb.Caller) *mcp.Server {
 	server := mcp.NewServer(implementation(), nil)
@@ -68,7 +73,7 @@ func (d Door) Open(ctx context.Context, socket string) (closeDoor func(), err er
 				defer conn.Close()
 				defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 				if pid, err := proc.Peer(conn); err == nil && d.Admits(pid) {
-					_ = server().Run(ctx, &mcp.IOTransport{Reader: conn, Writer: conn}) // A caller may hang up as it likes.
+					_ = server().Run(ctx, transport(conn)) // A caller may hang up as it likes.
 				}
 			})
 		}
@@ -122,7 +127,7 @@ func Call[In, Out any](ctx context.Context, socket string, v verb.Verb[In, Out],
 		return out, err
 	}
 	defer conn.Close()
-	session, err := mcp.NewClient(implementation(), nil).Connect(ctx, &mcp.IOTransport{Reader: conn, Writer: conn}, nil)
+	session, err := mcp.NewClient(implementation(), nil).Connect(ctx, transport(conn), nil)
 	if err != nil {
 		return out, refused(err)
 	}

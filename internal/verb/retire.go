@@ -13,7 +13,7 @@ import (
 )
 
 // MaxWords is the size past which a file is taken for a mistake, not a baton or a roll.
-const MaxWords = 4 << 20
+const MaxWords = 32 << 20
 
 // Words are a baton and a roll as JSON can carry them.
 type Words struct {
