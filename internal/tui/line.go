@@ -17,7 +17,7 @@ func (l line) String() string { return string(l.before) + string(l.after) }
 
 func (l line) insert(text string) line {
 	typed := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
-	kept := slices.DeleteFunc([]rune(typed), func(r rune) bool { return !unicode.IsGraphic(r) && r != '\n' && r != '\t' })
+	kept := slices.DeleteFunc([]rune(typed), func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' })
 	return line{slices.Concat(l.before, kept), l.after}
 }
 
