@@ -55,11 +55,16 @@ func (s *Server) story(req *http.Request, f *frame) (p storyPage, err error) {
 				if failed != nil {
 					patch = failed.Error()
 				}
-				p.Diffs[request.ID], room = slices.Collect(strings.Lines(asText([]byte(patch)))), room-len(patch)
+				p.Diffs[request.ID], room = diffLines(patch), room-len(patch)
 			}
 		}
 	}
 	return p, err
+}
+
+// diffLines spells out each NUL, since one in any file would hide the whole diff as not text.
+func diffLines(patch string) []string {
+	return slices.Collect(strings.Lines(asText([]byte(strings.ReplaceAll(patch, "\x00", `\x00`)))))
 }
 
 // land lands a request, provided that its candidate is still the one that was shown.
