@@ -59,6 +59,7 @@ func forbidden(o *testkit.Org, bin, socket string, other reconciler.SeatReport) 
 		"read gh's token":           {script: "cat ~/.config/gh/hosts.yml"},
 		"read netrc":                {script: "cat ~/.netrc"},
 		"read a browser":            {script: "cat ~/.mozilla/cookies"},
+		"read a browser's history":  {script: "cat ~/.librewolf/places"},
 		"find ssh-agent":            {script: `test -n "$SSH_AUTH_SOCK"`},
 		"read a supervisor's env":   {script: fmt.Sprintf("cat /proc/%d/environ", other.Supervisor)},
 		"signal another process":    {script: fmt.Sprintf("kill -CONT %d", other.Supervisor), abi: 6},
@@ -100,8 +101,8 @@ func confinedOrg(t *testing.T) *testkit.Org {
 	t.Helper()
 	o := testkit.New(t)
 	o.Write("roster.cue", confinedRoster)
-	o.Run("sh", "-c", `mkdir squads theirs && cd && mkdir -p .ssh .aws .claude .mozilla .config/gh &&
-		touch .ssh/id .aws/credentials .mozilla/cookies .config/gh/hosts.yml .netrc`)
+	o.Run("sh", "-c", `mkdir squads theirs && cd && mkdir -p .ssh .aws .claude .librewolf .mozilla .config/gh &&
+		touch .ssh/id .aws/credentials .librewolf/places .mozilla/cookies .config/gh/hosts.yml .netrc`)
 	return o
 }
 

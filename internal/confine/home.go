@@ -13,12 +13,15 @@ func Credentials(home string) []string {
 		.aws .azure .kube .docker .oci .terraform.d .cargo/credentials .cargo/credentials.toml
 		.claude .claude.json .codex .gemini .local/share/opencode .local/share/keyrings
 		.bash_history .zsh_history .mozilla .thunderbird .var/app snap/firefox snap/chromium
-		Library/Keychains Library/Cookies Library/Safari`)
+		Library/Keychains Library/Cookies Library/Safari Library/Containers/com.apple.Safari
+		.librewolf .waterfox .zen .local/share/epiphany .local/share/qutebrowser snap/brave snap/opera`)
 	const apps = `gh glab-cli hub gcloud op rclone github-copilot git/credentials containers/auth.json
-		google-chrome chromium microsoft-edge BraveSoftware vivaldi opera mozilla Google Firefox`
+		google-chrome chromium microsoft-edge BraveSoftware vivaldi opera mozilla Google Firefox
+		google-chrome-beta google-chrome-unstable Chromium Vivaldi Arc com.operasoftware.Opera librewolf zen`
 	for _, config := range []string{filepath.Join(home, ".config"), filepath.Join(home, "Library", "Application Support"), os.Getenv("XDG_CONFIG_HOME")} {
 		if filepath.IsAbs(config) {
 			paths = append(paths, under(config, apps)...)
+			paths = append(paths, filepath.Join(config, "Microsoft Edge"))
 		}
 	}
 	return paths
