@@ -30,7 +30,7 @@ func TestLife(t *testing.T) {
 		o.billedExactly()
 
 		o.rest()
-		o.Corpus("ask", "a", "second-question")
+		o.lacks("the resumed answer", o.Corpus("ask", "a", "second-question"), "first-answer") // An agent may replay its history.
 		o.has("the resumed request", o.Model.Latest().Text, "first-question", "first-answer", "second-question")
 		o.billedExactly()
 

@@ -2,8 +2,10 @@ package agents
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -128,6 +130,37 @@ func TestGeminiRefusesSettingsThatItWouldObey(t *testing.T) {
 		o.Write(".agent/workertables/a/.gemini/settings.json", `{"hooksConfig": {"enabled": true}}`)
 		o.has("the refusal", o.fails("ask", "a", "Hello?"), `sets "hooksConfig"`, "options.config")
 	}, "gemini")
+}
+
+func TestOpencodesServerNeedsAPassword(t *testing.T) {
+	onHosts(t, func(t *testing.T, o trial) {
+		o.declare(resident)
+		o.Model.Script(model.Shell("ps -o args= -p $PPID"))
+		o.Corpus("ask", "a", "Hello.")
+		port := regexp.MustCompile(`--port=(\d+)`).FindStringSubmatch(o.Model.Latest().Last)
+		if port == nil {
+			t.Fatalf("no port is in %q", o.Model.Latest().Last)
+		}
+		response, err := http.Get("http://127.0.0.1:" + port[1] + "/session") //nolint:noctx // The test's timeout ends it.
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer response.Body.Close()
+		if response.StatusCode != http.StatusUnauthorized {
+			t.Errorf("the server answered %s", response.Status)
+		}
+	}, "opencode")
+}
+
+// A background command would start a turn that nobody asked for when it ended.
+func TestClaudeHasNoBackgroundCommands(t *testing.T) {
+	onHosts(t, func(_ *testing.T, o trial) {
+		o.declare("")
+		o.Corpus("ask", "a", "Hello.")
+		inputs := o.Model.Latest().Body.Get(`tools.#(name=="Bash").input_schema.properties.@keys`).Raw
+		o.has("the shell's inputs", inputs, "command")
+		o.lacks("the shell's inputs", inputs, "background")
+	}, "claude")
 }
 
 func TestKeyStaysOutOfCommandsAndOffTheDisk(t *testing.T) {
