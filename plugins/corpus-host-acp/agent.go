@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"time"
 
 	"corpus/plugins/host"
 	"corpus/plugins/hostpb"
@@ -36,6 +37,8 @@ type setup struct {
 	// instructions go before the first prompt, for a program that cannot be given them otherwise.
 	instructions string
 	lane         string
+	// grace, if set, shortens the wait for a program that has saved all by the end of each turn.
+	grace time.Duration
 }
 
 // plain is an agent of which nothing is known but the protocol.

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"corpus/plugins/host"
 	"corpus/plugins/hostpb"
@@ -84,7 +85,7 @@ func (g *gemini) prepare(files *host.Files) (setup, error) {
 	for name := range strings.FieldsSeq("GEMINI_API_KEY GOOGLE_API_KEY GOOGLE_CLOUD_PROJECT GOOGLE_GEMINI_BASE_URL GOOGLE_VERTEX_BASE_URL CODE_ASSIST_ENDPOINT") {
 		env = append(env, name+"="+os.Getenv(name))
 	}
-	return setup{args: args, env: env, keys: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"}, lane: lane}, nil
+	return setup{args: args, env: env, keys: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"}, lane: lane, grace: 10 * time.Millisecond}, nil
 }
 
 // account returns how the program signs in and who then pays, or nothing if it cannot.

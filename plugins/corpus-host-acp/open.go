@@ -32,7 +32,7 @@ func open(ctx context.Context, start *host.Start, out *host.Output) (*session, e
 	if err := errors.Join(err, files.Err()); err != nil {
 		return nil, err
 	}
-	program, err := host.Launch(cmd, out, grace)
+	program, err := host.Launch(cmd, out, cmp.Or(how.grace, grace))
 	if err != nil {
 		return nil, err
 	}

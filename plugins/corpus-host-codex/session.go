@@ -9,8 +9,8 @@ import (
 )
 
 // grace is how long the program has to end after SIGTERM. It has saved the thread by
-// the end of each turn, and would linger for seconds.
-const grace = 200 * time.Millisecond
+// the end of each turn, and would linger for seconds while an ask waits.
+const grace = 10 * time.Millisecond
 
 // session is one Codex process with one thread, and those of its subagents.
 type session struct {
