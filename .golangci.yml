@@ -69,6 +69,8 @@ linters:
             - {pkg: corpus/reconciler, desc: a plugin knows only the protocol}
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - {path: e2e/agents/, linters: [thelper]} # What onHosts takes is a test, not a helper.
 
 formatters:
   enable: [gofmt, goimports]

@@ -58,7 +58,7 @@ const synthetic = "<synthetic>"
 // content is a list of blocks, which may be written as one string.
 type content []block
 
-func (c *content) UnmarshalJSON(data []byte) error {
+func (c *content) UnmarshalJSON(data []byte) error { //nolint:unparam // The interface has it.
 	var text string
 	if json.Unmarshal(data, &text) == nil {
 		*c = content{{Type: "text", Text: text}}
