@@ -128,7 +128,7 @@ func (a attempt) score(ctx context.Context, turn outcome, e *Evidence) error {
 		case a.Scorers[name].Judge != "":
 			score, err = a.judge(ctx, name, turn.Answer)
 		default:
-			score, err = a.measure(ctx, a.Scorers[name], turn.Answer)
+			score, err = a.measureOnce(ctx, name, turn.Answer)
 		}
 		switch why, missing := errors.AsType[unscored](err); {
 		case ctx.Err() != nil:

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/google/renameio/v2"
+
 	"corpus/internal/hosts"
 	"corpus/internal/transcript"
 	"corpus/spec"
@@ -21,6 +23,20 @@ import (
 type unscored string
 
 func (u unscored) Error() string { return string(u) }
+
+// measureOnce keeps a command's score beside the tree, where no seat can write. A trial
+// that is taken up again must not be measured again in a tree that its scorers have changed.
+func (a attempt) measureOnce(ctx context.Context, name, answer string) (float64, error) {
+	file := filepath.Join(a.bench, "score-"+name)
+	if kept, err := os.ReadFile(file); err == nil {
+		return parseScore(string(kept))
+	}
+	score, err := a.measure(ctx, a.Scorers[name], answer)
+	if err != nil {
+		return 0, err
+	}
+	return score, renameio.WriteFile(file, fmt.Append(nil, score), 0o600, renameio.WithTempDir(a.bench))
+}
 
 // measure runs a scorer's command in the trial's tree, as confined as the trial was,
 // since it may run what the trial wrote. It is not told the arm.
