@@ -78,7 +78,7 @@ func (a *app) campaignPrepare() *cobra.Command {
 		Use: "prepare ID (--from DIR | --by SEAT)", Short: "Make a campaign's one candidate", Args: cobra.ExactArgs(1),
 		RunE: a.inLab(func(ctx context.Context, l lab.Lab, args []string) error {
 			var candidate lab.Candidate
-			overlay, err := draft.overlay()
+			overlay, err := draft.overlay(ctx, a)
 			if draft.by != "" {
 				candidate, err = l.PrepareBy(ctx, args[0], draft.by, draft.replaces)
 			} else if err == nil {

@@ -37,7 +37,7 @@ func (a *app) retire() *cobra.Command {
 			var batonErr, rollErr error
 			words.Baton, batonErr = a.readWords(baton)
 			words.Roll, rollErr = a.readWords(roll)
-			if err := errors.Join(batonErr, rollErr, verb.CheckWords(words)); err != nil {
+			if err := errors.Join(batonErr, rollErr, a.checkPaths(cmd.Context(), baton, roll), verb.CheckWords(words)); err != nil {
 				return fmt.Errorf("nobody has retired: %w", err)
 			}
 			in := verb.RetireInput{Seat: optional(args), Words: verb.EncodeWords(words), EmptyChair: emptyChair}

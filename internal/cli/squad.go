@@ -76,9 +76,12 @@ func (d *draftFlags) addTo(cmd *cobra.Command) *cobra.Command {
 }
 
 // overlay reads the folder in this process, so that a seat gets only what it can read itself.
-func (d *draftFlags) overlay() (squad.Overlay, error) {
+func (d *draftFlags) overlay(ctx context.Context, a *app) (squad.Overlay, error) {
 	if d.from == "" {
 		return squad.Overlay{Remove: d.remove}, nil
+	}
+	if err := a.checkPaths(ctx, d.from); err != nil {
+		return squad.Overlay{}, err
 	}
 	files, err := squad.Read(d.from, ".")
 	if err != nil {
@@ -100,7 +103,7 @@ func (a *app) squadRevise() *cobra.Command {
 				})(cmd, args)
 			}
 			var err error
-			if feedback.Overlay, err = draft.overlay(); err != nil {
+			if feedback.Overlay, err = draft.overlay(cmd.Context(), a); err != nil {
 				return err
 			}
 			return a.showProposed(call(cmd.Context(), a, verb.SquadRevise(), feedback))
@@ -199,7 +202,10 @@ func (a *app) squadImport() *cobra.Command {
 	var name string
 	cmd := a.withJSON(&cobra.Command{
 		Use: "import DIR", Short: "Convert an OpenCorvus Expert Squad, or Claude Code agents and skills", Args: cobra.ExactArgs(1),
-		RunE: a.inLab(func(_ context.Context, l lab.Lab, args []string) error {
+		RunE: a.inLab(func(ctx context.Context, l lab.Lab, args []string) error {
+			if err := a.checkPaths(ctx, args[0]); err != nil {
+				return err
+			}
 			return a.showImported(importer.Import(args[0], l.Project.Checkout, name))
 		}),
 	})

@@ -1,12 +1,14 @@
 package hosts
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"corpus/internal/confine"
+	"corpus/internal/project"
 	"corpus/spec"
 )
 
@@ -25,14 +27,27 @@ func linkWithin(path string, folders []string) string {
 	return ""
 }
 
+// CheckUnplanted returns an error if a path passes through a link that a seat may have
+// made. What the operator's command read there could be what the seat may not.
+func CheckUnplanted(p project.Project, roster spec.Roster, path string) error {
+	absolute, err := filepath.Abs(path)
+	if err != nil || roster.Org.Dir == "" { // With nothing confirmed, there has been no seat.
+		return err
+	}
+	if link := linkWithin(absolute, seatsWrite(p, roster)); link != "" {
+		return fmt.Errorf("a seat may have made the link %s: if you mean %s, name that", link, confine.Resolve(absolute))
+	}
+	return nil
+}
+
 // seatsWrite returns where the folders really are that the roster lets any seat write.
-func (r *Room) seatsWrite(roster spec.Roster) []string {
+func seatsWrite(p project.Project, roster spec.Roster) []string {
 	folders := []string{roster.Org.Dir}
 	for _, seat := range roster.Seats {
 		folders = append(append(folders, seat.Owns...), seat.Grants...)
 	}
 	for i, folder := range folders {
-		folders[i] = confine.Resolve(r.project.Resolve(folder))
+		folders[i] = confine.Resolve(p.Resolve(folder))
 	}
 	return folders
 }

@@ -165,7 +165,7 @@ func (r *Room) UseAccess(roster spec.Roster, name string) error {
 		return err
 	}
 	for _, path := range r.Policy.Read {
-		if link := linkWithin(path, r.seatsWrite(roster)); link != "" {
+		if link := linkWithin(path, seatsWrite(r.project, roster)); link != "" {
 			return fmt.Errorf("cannot let the seat read %s, since a seat may have made the link %s: name the real path", path, link)
 		}
 		if spec.Overlap(confine.Resolve(path), confine.Resolve(config)) {
@@ -189,7 +189,7 @@ func (r *Room) UseCheckout(roster spec.Roster, name string) error {
 			taken = append(taken, theirs.Owns...)
 		}
 	}
-	untrusted := append(r.seatsWrite(roster), confine.Resolve(r.project.Root))
+	untrusted := append(seatsWrite(r.project, roster), confine.Resolve(r.project.Root))
 	for _, folder := range declared {
 		dir := confine.Resolve(r.project.Resolve(folder))
 		if link := linkWithin(r.project.Resolve(folder), untrusted); link != "" {
