@@ -26,7 +26,7 @@ test:
 # The tests start their own servers, and keep every store in one.
 test-cluster:
 	postgres=$$(.ci/postgres '$(POSTGRES)') && \
-	CORPUS_TEST_POSTGRES=$$postgres go test -count=1 -timeout 30m -run '$(RUN)' ./state
+	CORPUS_TEST_POSTGRES=$$postgres go test -count=1 -timeout 30m -run '$(RUN)' ./state ./reconciler ./e2e/cluster
 
 test-hosts: agents
 	CORPUS_TEST_AGENTS='$(AGENTS)/bin' go test -count=1 -timeout 30m -run '$(RUN)' ./e2e/agents

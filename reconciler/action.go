@@ -84,9 +84,9 @@ const (
 // Effect says whether the action adds, changes or removes something.
 func (k Kind) Effect() Effect {
 	switch k {
-	case OrgCreate, Trust, HostAdd, Spawn, GoalAdd, SeatProposal, ObligationAdd:
+	case OrgCreate, Trust, HostAdd, MachineAdd, Spawn, GoalAdd, SeatProposal, ObligationAdd:
 		return Adds
-	case ObligationCancel, GoalWithdraw, Distrust, HostRemove, SquadRemove, Evict, EvictionCandidate:
+	case ObligationCancel, GoalWithdraw, Distrust, HostRemove, MachineRemove, SquadRemove, Evict, EvictionCandidate:
 		return Removes
 	default:
 		return Changes

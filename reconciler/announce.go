@@ -3,13 +3,13 @@ package reconciler
 import (
 	"context"
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
 
+	"corpus/internal/git"
 	"corpus/state"
 )
 
@@ -25,7 +25,12 @@ const (
 // announce runs the confirmed notify command for each matter that has begun to wait. It
 // records that first, so that no crash makes it run twice.
 func (l *loop) announce(ctx context.Context, v *Review) error {
-	command, err := state.Read(ctx, l.Store, func(tx *state.Tx) string { return tx.Confirmed().Roster.Org.Notify })
+	command, err := state.Read(ctx, l.Store, func(tx *state.Tx) string {
+		if command := tx.Confirmed().Roster.Org.Notify; command != "" && l.Floor(tx).leads() {
+			return command
+		}
+		return ""
+	})
 	if err != nil || command == "" {
 		return err
 	}
@@ -66,7 +71,7 @@ func (l *loop) notify(ctx context.Context, command string, matter Matter) {
 	text := strings.ReplaceAll(fmt.Sprintf("%.*s", maxAnnounced, matter.Text), "\x00", "")
 	cmd := exec.CommandContext(ctx, "sh", "-c", command)
 	cmd.Dir, cmd.Stdin, cmd.WaitDelay = l.Project.Root, strings.NewReader(text+"\n"), time.Second
-	cmd.Env = append(os.Environ(), "CORPUS_DECISION="+text, "CORPUS_DECISION_KIND="+string(matter.Kind), "CORPUS_DECISION_SUBJECT="+matter.Subject)
+	cmd.Env = append(git.Environ(), "CORPUS_DECISION="+text, "CORPUS_DECISION_KIND="+string(matter.Kind), "CORPUS_DECISION_SUBJECT="+matter.Subject)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	if output, err := cmd.CombinedOutput(); err != nil {

@@ -89,7 +89,7 @@ func (r *Reconciler) apply(ctx context.Context, want spec.Roster, applied *Appli
 	if len(ready) > 0 {
 		var receipts []state.Receipt
 		err := r.Store.Update(ctx, func(tx *state.Tx) (err error) {
-			receipts, err = commit(tx, v, ready)
+			receipts, err = r.commit(tx, v, ready)
 			return err
 		})
 		if err != nil {
@@ -112,8 +112,8 @@ func (r *Reconciler) apply(ctx context.Context, want spec.Roster, applied *Appli
 }
 
 // commit records the actions, their effects and their receipts as one change.
-func commit(tx *state.Tx, v *Review, actions []Action) ([]state.Receipt, error) {
-	if tx.Confirmed().Revision != v.have.Revision {
+func (r *Reconciler) commit(tx *state.Tx, v *Review, actions []Action) ([]state.Receipt, error) {
+	if tx.Confirmed().Revision != v.have.Revision || state.Identity.Get(tx) != v.have.Identity {
 		return nil, errors.New("the organisation changed during the apply, so nothing was applied: run it again")
 	}
 	receipts := make([]state.Receipt, len(actions))
@@ -133,10 +133,11 @@ func commit(tx *state.Tx, v *Review, actions []Action) ([]state.Receipt, error) 
 		receipts[i] = state.Receipt{
 			ID: action.ID, At: v.have.Now.UTC(), Kind: string(action.Kind), Target: action.Target, Reason: action.Reason,
 			Changes: action.Changes, Content: action.Content, Confirmation: authority.Digest, Signer: signers[authority.Digest],
+			Epoch: v.have.Identity.Epoch, Generation: action.Generation, Heir: action.Heir, Desk: action.Desk, Raised: action.Raised,
 		}
 	}
 	tx.AddReceipts(receipts)
-	e := effects{tx: tx, squads: v.have.Squads, now: v.have.Now, before: v.have.Roster, after: tx.Confirmed().Roster}
+	e := effects{tx: tx, machine: r.Machine, fleet: state.Machines.Get(tx), squads: v.have.Squads, now: v.have.Now, before: v.have.Roster, after: tx.Confirmed().Roster}
 	for _, action := range actions {
 		e.of(action)
 	}

@@ -19,8 +19,9 @@ func (r *Reconciler) RenderBooks(ctx context.Context, seats ...string) error {
 			if len(seats) == 0 {
 				seats = tx.OrderBooks()
 			}
+			placement := r.Placement(tx)
 			for _, seat := range seats {
-				if seat != spec.Operator {
+				if seat != spec.Operator && placement.Here(seat) {
 					err = errors.Join(err, r.folders(tx, seat).File(desk.OrderBookFile, orderbook.Render(tx, seat)))
 				}
 			}
@@ -33,7 +34,7 @@ func (r *Reconciler) RenderBooks(ctx context.Context, seats ...string) error {
 // until they have been moved.
 func (r *Reconciler) folders(tx *state.Tx, seat string) desk.Folders {
 	org := tx.Confirmed().Roster.Org
-	for _, intent := range tx.Intents() {
+	for _, intent := range intentsOn(tx, r.Machine) {
 		if intent.Kind == moveFolders && withBody(intent, func(m folderMove) error { org.Dir = m.From; return nil }) == nil {
 			break
 		}

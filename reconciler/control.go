@@ -36,7 +36,7 @@ func (r *Reconciler) Resume(ctx context.Context, seat string) error {
 			state.Paused.Set(tx, false)
 			names = spec.Names(tx.Confirmed().Roster.Seats)
 		}
-		state.Down.Set(tx, false)
+		state.Down(r.Machine).Set(tx, false)
 		tx.SetPaused(seat, false)
 		Retry(tx, names...)
 		for _, name := range names {
@@ -115,10 +115,10 @@ func interrupt(tx *state.Tx, message int64, why string, now time.Time) {
 // Enact carries out what has been applied, for a command that should not return
 // before: it ends the runs of evicted seats, makes the desks and starts the residents.
 func (r *Reconciler) Enact(ctx context.Context) (map[string]desk.Repair, error) {
-	if err := r.control(ctx, "", func(tx *state.Tx) { state.Down.Set(tx, false) }); err != nil {
+	if err := r.control(ctx, "", func(tx *state.Tx) { state.Down(r.Machine).Set(tx, false) }); err != nil {
 		return nil, err
 	}
-	runs, err := state.Read(ctx, r.Store, (*state.Tx).LiveRuns)
+	runs, err := state.Read(ctx, r.Store, r.runsHere)
 	if err != nil {
 		return nil, err
 	}
@@ -166,7 +166,7 @@ func (r *Reconciler) Up(ctx context.Context, flags ...string) (loop proc.ID, sta
 	return loop, loop == child, err
 }
 
-// Down stops the loop and every run, and waits until they have gone. It returns the
+// Down stops this machine's loop and runs, and waits until they have gone. It returns the
 // number of runs that there were.
 func (r *Reconciler) Down(ctx context.Context) (int, error) {
 	loop, running, err := r.Loop(ctx)
@@ -184,8 +184,8 @@ func (r *Reconciler) Down(ctx context.Context) (int, error) {
 	var runs map[string]state.Run
 	var lingering []proc.ID
 	err = r.Store.Write(ctx, func(tx *state.Tx) {
-		state.Down.Set(tx, true)
-		runs, lingering = tx.LiveRuns(), tx.SupervisorsSince(r.Machine, r.Now().Add(-stopPatience))
+		state.Down(r.Machine).Set(tx, true)
+		runs, lingering = r.runsHere(tx), tx.SupervisorsSince(r.Machine, r.Now().Add(-stopPatience))
 	})
 	if err == nil {
 		err = errors.Join(r.awaitStopped(ctx, runs), r.StopSteps(ctx, ""))

@@ -26,7 +26,7 @@ type Decision struct {
 
 // Decide is to tending what [Plan] is to change: a pure function.
 func Decide(f *Floor) Decision {
-	d := decider{Floor: f, Decision: Decision{Stop: map[string]state.Stop{}, Cancel: map[string]string{}, Unfit: map[string]string{}}, busy: map[string]bool{}, onHost: map[string]int{}}
+	d := decider{Floor: f, Decision: Decision{Stop: map[string]state.Stop{}, Cancel: map[string]string{}, Unfit: map[string]string{}}, busy: map[string]bool{}, onHost: map[string]int{}, onMachine: map[string]int{}}
 	if !f.Down {
 		d.countTurns()
 		d.assignTurns()
@@ -39,33 +39,46 @@ func Decide(f *Floor) Decision {
 
 type decider struct {
 	*Floor
-	Decision Decision
-	free     int             // Turn slots.
-	busy     map[string]bool // Seats that have a turn.
-	onHost   map[string]int  // Turns that are not waiting for another, by host.
+	Decision  Decision
+	free      int             // Turn slots.
+	busy      map[string]bool // Seats that have a turn.
+	onHost    map[string]int  // Turns that are not waiting for another, by host.
+	onMachine map[string]int  // The same, by machine.
 }
 
 func (d *decider) countTurns() {
 	d.free = d.Roster.Org.MaxTurns
 	for _, name := range spec.Names(d.Turns) {
 		turn := d.Turns[name]
-		if turn.Status == state.Assigned && d.Hold(name).Held() {
+		if turn.Status == state.Assigned && d.Here(name) && d.Hold(name).Held() {
 			d.Decision.Release = append(d.Decision.Release, turn)
 			continue
 		}
 		d.busy[name] = true
 		// A turn that waits for an answer lends its slot to the seat that it asked.
 		if !slices.ContainsFunc(d.Asks, func(ask state.Message) bool { return ask.Parent == turn.ID }) {
-			d.free--
-			d.onHost[d.Roster.Seats[name].Host]++
+			d.takeSlot(name)
 		}
 	}
 }
 
+func (d *decider) takeSlot(name string) {
+	d.free--
+	d.onHost[d.Roster.Seats[name].Host]++
+	d.onMachine[d.MachineOf(name)]++
+}
+
+func (d *decider) hasSlot(name string) bool {
+	machine := d.MachineOf(name)
+	limit := d.Roster.Machines[machine].MaxTurns
+	return d.free > 0 && (limit == 0 || d.onMachine[machine] < limit)
+}
+
+// assignTurns also leaves a slot for each earlier message that another machine is about to take.
 func (d *decider) assignTurns() {
 	for _, head := range d.Heads {
 		seat, declared := d.Roster.Seats[head.Seat]
-		if !declared || d.busy[head.Seat] || !d.mayStart(head.Seat) || d.free <= 0 {
+		if !declared || d.busy[head.Seat] || !d.mayStart(head.Seat) || !d.hasSlot(head.Seat) {
 			continue
 		}
 		// After a rate limit, one turn finds out whether it is over.
@@ -76,6 +89,10 @@ func (d *decider) assignTurns() {
 		if live && (run.Stop != "" || d.leaving(head.Seat) || run.Config != d.Config(head.Seat)) {
 			continue
 		}
+		d.busy[head.Seat] = true
+		if d.takeSlot(head.Seat); !d.Here(head.Seat) {
+			continue
+		}
 		if !live {
 			d.Decision.Start = append(d.Decision.Start, head.Seat)
 		}
@@ -84,9 +101,6 @@ func (d *decider) assignTurns() {
 		} else {
 			d.Decision.Assign = append(d.Decision.Assign, head)
 		}
-		d.busy[head.Seat] = true
-		d.free--
-		d.onHost[seat.Host]++
 	}
 }
 
@@ -95,7 +109,7 @@ func (d *decider) startResidents() {
 		return
 	}
 	for _, name := range spec.Names(d.Roster.Seats) {
-		if _, live := d.Runs[name]; !live && !d.busy[name] && d.Residency(name) == spec.Resident && !d.Departures[name].EmptyChair && d.mayStart(name) {
+		if _, live := d.Runs[name]; !live && d.Here(name) && !d.busy[name] && d.Residency(name) == spec.Resident && !d.Departures[name].EmptyChair && d.mayStart(name) {
 			d.Decision.Start = append(d.Decision.Start, name)
 		}
 	}
@@ -105,7 +119,7 @@ func (d *decider) startResidents() {
 // when to look again if it is not.
 func (d *decider) mayStart(name string) bool {
 	hold := d.Hold(name)
-	if unfit := d.Unfit[d.Roster.Seats[name].Host]; hold.Held() && hold.Reason == unfit {
+	if unfit := d.Unfit[d.Roster.Seats[name].Host]; hold.Held() && hold.Reason == unfit && d.Here(name) {
 		d.Decision.Unfit[name] = unfit
 	}
 	d.Decision.Next = earliest(d.Decision.Next, hold.Until)
@@ -116,7 +130,7 @@ func (d *decider) stopRuns() {
 	for name, run := range d.Runs {
 		_, declared := d.Roster.Seats[name]
 		switch {
-		case run.Stop != "":
+		case run.Stop != "" || d.elsewhere(run):
 		case d.Down:
 			d.Decision.Stop[name] = state.StopOperator
 		case !declared:

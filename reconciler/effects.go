@@ -17,6 +17,9 @@ type effects struct {
 	now           time.Time
 	before, after spec.Roster
 	squads        ObservedSquads
+	// machine is the one that applies.
+	machine string
+	fleet   state.Fleet
 }
 
 func (e effects) of(a Action) {
@@ -48,8 +51,16 @@ func (e effects) of(a Action) {
 }
 
 func (e effects) updateOrg(a Action) {
-	if e.before.Org.Dir != e.after.Org.Dir {
-		e.tx.AddIntent(state.Intent{Action: a.ID, Kind: moveFolders, Body: encode(folderMove{e.before.Org.Dir, e.after.Org.Dir, spec.Names(e.before.Seats)})})
+	if e.before.Org.Dir == e.after.Org.Dir {
+		return
+	}
+	seats := map[string][]string{e.machine: nil}
+	for _, name := range spec.Names(e.before.Seats) {
+		machine := e.fleet.Or(e.before.Seats[name].Machine)
+		seats[machine] = append(seats[machine], name)
+	}
+	for _, machine := range spec.Names(seats) {
+		e.tx.AddIntent(state.Intent{Action: a.ID, Kind: moveFolders, Machine: machine, Body: encode(folderMove{e.before.Org.Dir, e.after.Org.Dir, seats[machine]})})
 	}
 }
 
@@ -67,11 +78,16 @@ func (e effects) updateHost(host string) {
 }
 
 func (e effects) spawn(a Action) {
+	if _, moved := e.before.Seats[a.Target]; moved {
+		e.updateSeat(a.Target)
+		return
+	}
 	e.tx.AddSeat(a.Target, e.now)
 	e.tx.ForgetSeatProposal(a.Target)
 	withdrawNomination(e.tx, a.Target)
 	if a.Desk != "" {
-		e.tx.AddIntent(state.Intent{Action: a.ID, Kind: restoreDesk, Target: a.Target, Body: encode(deskArchive{e.after.Org.Dir, a.Desk})})
+		machine := e.fleet.Or(e.after.Seats[a.Target].Machine)
+		e.tx.AddIntent(state.Intent{Action: a.ID, Kind: restoreDesk, Machine: machine, Target: a.Target, Body: encode(deskArchive{e.after.Org.Dir, a.Desk})})
 	}
 }
 
@@ -94,6 +110,10 @@ func (e effects) updateSeat(name string) {
 }
 
 func (e effects) evict(a Action) {
+	if a.leaves() {
+		e.leave(a)
+		return
+	}
 	if run, live := e.tx.LiveRuns()[a.Target]; live {
 		e.tx.StopRun(run.ID, state.StopEvicted)
 	}
@@ -114,6 +134,11 @@ func (e effects) evict(a Action) {
 			Inform(e.tx, name, fmt.Sprintf("The seat %s has been evicted, and what it held goes to %s. Its locker stays.", a.Target, a.Heir), e.now)
 		}
 	}
+	e.archive(a)
+}
+
+func (e effects) archive(a Action) {
+	machine := e.fleet.Or(e.before.Seats[a.Target].Machine)
 	label := e.now.UTC().Format("2006-01-02T150405.000Z") + "-" + Short(a.ID)
-	e.tx.AddIntent(state.Intent{Action: a.ID, Kind: archiveDesk, Target: a.Target, Body: encode(deskArchive{e.after.Org.Dir, label})})
+	e.tx.AddIntent(state.Intent{Action: a.ID, Kind: archiveDesk, Machine: machine, Target: a.Target, Body: encode(deskArchive{e.after.Org.Dir, label})})
 }

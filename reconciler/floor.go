@@ -12,8 +12,11 @@ import (
 
 // Floor is all that tending knows: the confirmed organisation and what it is doing.
 type Floor struct {
-	Now          time.Time
-	Roster       spec.Roster
+	Now    time.Time
+	Roster spec.Roster
+	Placement
+	// Attended says which machines have a loop that can be heard.
+	Attended     map[string]bool
 	Paused, Down bool
 	Seats        map[string]state.Seat
 	// Runs and Turns are by seat.
@@ -36,11 +39,13 @@ type Floor struct {
 // Floor reads what the store knows of the floor.
 func (r *Reconciler) Floor(tx *state.Tx) *Floor {
 	now, roster := r.Now(), tx.Confirmed().Roster
+	placement := r.Placement(tx)
 	return &Floor{
+		Placement: placement, Attended: tx.Attended(placement.machines(roster)...),
 		Now: now, Roster: roster, Books: budget.Open(tx, now, roster),
-		Paused: state.Paused.Get(tx), Down: state.Down.Get(tx),
+		Paused: state.Paused.Get(tx), Down: state.Down(r.Machine).Get(tx),
 		Seats: tx.Seats(), Runs: tx.LiveRuns(), Turns: tx.Turns(), Heads: tx.QueueHeads(), Asks: tx.OpenAsks(),
-		HostWaits: tx.HostWaits(), Intents: tx.Intents(), Departures: tx.Departures(),
+		HostWaits: tx.HostWaits(), Intents: intentsOn(tx, r.Machine), Departures: tx.Departures(),
 	}
 }
 
@@ -73,25 +78,30 @@ func (f *Floor) Hold(name string) Hold {
 	seat, host := f.Seats[name], f.Roster.Seats[name].Host
 	wait, waits := f.HostWaits[host]
 	_, live := f.Runs[name]
+	here := f.Here(name)
 	limit, exhausted := f.Exhausted(name)
 	switch {
 	case f.Paused:
 		return Hold{Status: Paused, Reason: "the organisation is paused; run `corpus resume`"}
 	case seat.Paused:
 		return Hold{Status: Paused, Reason: fmt.Sprintf("it is paused; run `corpus resume %s`", name)}
+	case !here && f.silent(f.MachineOf(name)):
+		return Hold{Status: Unknown, Reason: f.silence(f.MachineOf(name))}
 	case exhausted:
 		return Hold{Status: OverBudget, Reason: limit.String(), Until: limit.Resets}
 	case seat.Failures >= MaxFailures:
 		return Hold{Status: Blocked, Reason: fmt.Sprintf("%d runs in a row failed, the last with: %s; run `corpus resume %s` to try again", seat.Failures, seat.Error, name)}
 	case waits && wait.Until.IsZero():
 		return Hold{Status: Blocked, Reason: wait.Reason}
-	case !live && f.Unfit[host] != "":
+	case !live && !here && seat.Unfit != "":
+		return Hold{Status: Blocked, Reason: seat.Unfit}
+	case !live && here && f.Unfit[host] != "":
 		return Hold{Status: Blocked, Reason: f.Unfit[host]}
 	case waits && wait.Until.After(f.Now):
 		return Hold{Status: Waiting, Reason: wait.Reason, Until: wait.Until}
 	case !live && seat.Retry.After(f.Now):
 		return Hold{Status: Waiting, Reason: "its last run failed: " + seat.Error, Until: seat.Retry}
-	case slices.ContainsFunc(f.Intents, func(i state.Intent) bool { return i.Target == name || i.Target == "" }):
+	case here && slices.ContainsFunc(f.Intents, func(i state.Intent) bool { return i.Target == name || i.Target == "" }):
 		return Hold{Status: Waiting, Reason: "an applied change is still being carried out", Until: f.Now.Add(recheck)}
 	}
 	return Hold{}

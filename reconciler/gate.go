@@ -38,7 +38,7 @@ func (r *Reconciler) CheckOperator(ctx context.Context) error {
 	}
 	ancestors, mark := proc.Ancestry(os.Getppid()), proc.MarkOf(os.Getpid())
 	for _, run := range runs {
-		if run.Supervised && slices.Contains(ancestors, run.Process) || mark == hosts.Mark(run.ID) {
+		if run.Supervised && run.Machine == r.Machine && slices.Contains(ancestors, run.Process) || mark == hosts.Mark(run.ID) {
 			return ErrInsideRun
 		}
 	}
@@ -72,6 +72,13 @@ func (r *Reconciler) Confirm(ctx context.Context, v *Review, actions []Action, l
 // Recover makes the user's key the founder's, in place of one that is lost. Its
 // authority is that the user can write the store, which no confined run can.
 func (r *Reconciler) Recover(ctx context.Context, public ssh.PublicKey) error {
+	if at := r.Site(); r.Store.Shared() && !slices.Contains(at.Founders, confirm.Line(public)) {
+		at.Founders = append(at.Founders, confirm.Line(public))
+		if err := at.Save(r.Project); err != nil {
+			return err
+		}
+		r.site.Store(&at)
+	}
 	return r.Store.Write(ctx, func(tx *state.Tx) {
 		before, after := state.Founder.Get(tx), confirm.Line(public)
 		if before == "" || before == after {

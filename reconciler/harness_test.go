@@ -10,10 +10,16 @@ import (
 	"corpus/internal/git"
 	"corpus/internal/proc"
 	"corpus/internal/project"
+	"corpus/internal/testkit/postgres"
 	"corpus/plugins/hostpb"
 	"corpus/spec"
 	"corpus/state"
 )
+
+func TestMain(m *testing.M) {
+	defer postgres.Cleanup()
+	m.Run()
+}
 
 // failer is what the harness needs of a test, or of one case of a property.
 type failer interface {
@@ -35,6 +41,9 @@ func newRig(t *testing.T, f failer) *rig {
 	dir := t.TempDir()
 	t.Setenv("HOME", dir)
 	t.Setenv("XDG_CONFIG_HOME", dir)
+	if t.Setenv(project.StateVariable, ""); postgres.Wanted() {
+		t.Setenv(project.StateVariable, postgres.Database(t))
+	}
 	if _, err := git.Run(t.Context(), dir, "init", "--template=", "--initial-branch=main"); err != nil {
 		f.Fatal(err)
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"corpus/internal/proc"
@@ -32,25 +33,27 @@ type loop struct {
 	files    *Declarations
 	revision int64
 	wakeDirs []string
+	synced   time.Time
+	syncing  sync.Mutex
 	said     map[string][]string // What was last logged on each subject.
 }
 
 // RunLoop runs a pass whenever a file, a timer or a run gives it reason, until ctx
 // ends. It disturbs no run when it starts or stops.
 func (r *Reconciler) RunLoop(ctx context.Context, log *slog.Logger) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
 	watch, err := newWatcher(ctx, r)
 	if err != nil {
 		return err
 	}
 	l := &loop{Reconciler: r, log: log, watch: watch, files: &Declarations{Project: r.Project}, said: map[string][]string{}}
-	if err := l.begin(ctx); err != nil {
+	if err := l.begin(ctx, cancel); err != nil {
 		return err
 	}
 	log.Info("started", "project", r.Project.Root, "pid", os.Getpid())
 	for why := everything; ctx.Err() == nil; {
-		if r.Store.Gone() {
+		if _, err := os.Stat(r.Project.State()); errors.Is(err, os.ErrNotExist) || r.Store.Gone() {
 			watch.endRuns() // No `corpus down` could find them now.
 			return errors.New("the project's store has gone")
 		}
@@ -65,25 +68,43 @@ func (r *Reconciler) RunLoop(ctx context.Context, log *slog.Logger) error {
 		l.say(ctx, slog.LevelError, "failed", failures)
 		why = watch.wait(ctx, next)
 	}
+	if cause := context.Cause(ctx); errors.Is(cause, state.ErrAttended) {
+		return cause
+	}
 	log.Info("stopped")
 	return nil
 }
 
 // begin claims the machine's one place for a loop. Paths and branches are first
 // looked at before that, so that a change made once `corpus up` has returned counts.
-func (l *loop) begin(ctx context.Context) error {
+func (l *loop) begin(ctx context.Context, displaced func(error)) error {
 	self, err := proc.Self()
 	if err != nil {
 		return err
 	}
 	_, _ = l.Wake(ctx) // The first pass reports what fails.
-	return l.Store.Update(ctx, func(tx *state.Tx) error {
+	vacant := func(tx *state.Tx) error {
+		if l.Store.Shared() && state.Machines.Get(tx).NameOf(l.Site().Clone) != l.Machine {
+			return errors.New("this clone is not one of the organisation's machines yet: give it its name with --machine")
+		}
 		if other := state.Loop(l.Machine).Get(tx); other.PID != 0 && other.Presence() != proc.Absent {
 			return fmt.Errorf("a loop is already running for this organisation, as process %d", other.PID)
 		}
+		return nil
+	}
+	if err := l.Store.View(ctx, vacant); err != nil {
+		return err
+	}
+	if err := l.Store.Attend(ctx, l.Machine, displaced); err != nil {
+		return err
+	}
+	return l.Store.Update(ctx, func(tx *state.Tx) error {
+		if err := vacant(tx); err != nil {
+			return err
+		}
 		state.Loop(l.Machine).Set(tx, self)
-		state.Down.Set(tx, false)
-		state.Proposed.Set(tx, state.Proposal{})
+		state.Down(l.Machine).Set(tx, false)
+		state.Proposed(l.Machine).Set(tx, state.Proposal{})
 		return nil
 	})
 }
@@ -114,6 +135,7 @@ func (l *loop) pass(ctx context.Context, why reason) (time.Time, error) {
 	slot, scheduleErr := l.Schedule(ctx)
 	sweep, sweepErr := l.sweepIfDue(ctx)
 	next, tendErr := l.TendAll(ctx)
+	next = earliest(next, l.syncIfDue(ctx, f.Roster.Org))
 	return earliest(slot, earliest(sweep, next)), errors.Join(err, failed, scheduleErr, sweepErr, tendErr, l.watch.follow(ctx, l.interests(f)))
 }
 
@@ -148,7 +170,7 @@ func (l *loop) reconcile(ctx context.Context) error {
 	}
 	l.say(ctx, slog.LevelWarn, "the declarations do not load, so the confirmed ones stay in force", problems)
 	l.say(ctx, slog.LevelInfo, "proposed", proposed)
-	return errors.Join(l.Store.Write(ctx, func(tx *state.Tx) { state.Proposed.Set(tx, proposal) }), l.announce(ctx, review))
+	return errors.Join(l.Store.Write(ctx, func(tx *state.Tx) { state.Proposed(l.Machine).Set(tx, proposal) }), l.announce(ctx, review))
 }
 
 // declarations goes on tending while they load, since a roster may take up to its limit.

@@ -48,7 +48,9 @@ func addNeeds(actions []Action, want, confirmed spec.Roster) {
 		}
 		d.seatNeeds(action.Part, want, confirmed)
 		d.squadNeeds(action.Part, want, confirmed)
-		seats[action.Kind] = append(seats[action.Kind], action.Part)
+		if _, sitting := confirmed.Seats[action.Target]; !action.leaves() && (action.Kind != Spawn || !sitting) { // A move makes no place, and takes none.
+			seats[action.Kind] = append(seats[action.Kind], action.Part)
+		}
 	}
 	if len(confirmed.Seats) < confirmed.Org.MaxSeats {
 		return
@@ -66,6 +68,10 @@ func addNeeds(actions []Action, want, confirmed spec.Roster) {
 func (d dependencies) seatNeeds(part spec.Key, want, confirmed spec.Roster) {
 	seat, old := want.Seats[part.Name], confirmed.Seats[part.Name]
 	d.need(part, hostKey(seat.Host), HostAdd)
+	d.need(part, machineKey(seat.Machine), MachineAdd)
+	if d.is(machineKey(old.Machine), MachineRemove) {
+		d.need(machineKey(old.Machine), part, Spawn, Update, Evict)
+	}
 	if want.Hosts[seat.Host].Plugin != confirmed.Hosts[seat.Host].Plugin {
 		d.need(part, hostKey(seat.Host), HostUpdate)
 	}

@@ -29,6 +29,9 @@ type Observed struct {
 	SeatProposals map[string]state.SeatProposal
 	// Archives holds the label of the archived desk of each seat that may return.
 	Archives map[string]string
+	Fleet    state.Fleet
+	// Engaged holds an open job of each seat that has one.
+	Engaged map[string]string
 }
 
 // Plan returns the actions that would make what exists into what is declared. It is
@@ -39,6 +42,7 @@ func Plan(want spec.Roster, have Observed) []Action {
 		planOrg,
 		planOperators,
 		planHosts,
+		planMachines,
 		planSquads,
 		planSeats,
 		planGoals,
@@ -51,6 +55,7 @@ func Plan(want spec.Roster, have Observed) []Action {
 		actions[i].ID = actions[i].id(have.Identity)
 	}
 	addNeeds(actions, want, have.Roster)
+	pairMoves(actions)
 	actions = append(actions, suggest(want, have)...)
 	nameHandovers(actions, have)
 	nameJobs(actions, have)
@@ -160,7 +165,7 @@ func planSeats(want spec.Roster, have Observed) []Action {
 		}
 		action.Warnings = append(action.Warnings, seatWarnings(seat)...)
 	}
-	return actions
+	return splitMoves(actions, want, have)
 }
 
 func seatWarnings(seat spec.Seat) []string {

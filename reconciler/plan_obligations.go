@@ -75,7 +75,7 @@ func nameHandovers(actions []Action, have Observed) {
 		}
 	}
 	for i, action := range actions {
-		if action.Heir == "" {
+		if action.Heir == "" || action.leaves() {
 			continue
 		}
 		handed := slices.DeleteFunc(slices.Clone(have.Owed.Books[action.Target]), func(id string) bool { return elsewhere[id] })

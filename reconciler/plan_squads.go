@@ -119,7 +119,9 @@ func unblocked(actions []Action) (ready []Action, refusals []string) {
 		case winner != "":
 			refusals = append(refusals, fmt.Sprintf("%s was made for the revision that %s replaces: make that change again", a.label(), Short(winner)))
 		default:
-			taken[a.Part] = a.ID
+			if !a.leaves() {
+				taken[a.Part] = a.ID
+			}
 			return false
 		}
 		return true

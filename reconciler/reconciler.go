@@ -10,12 +10,14 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"corpus/internal/hosts"
 	"corpus/internal/project"
+	"corpus/internal/site"
 	"corpus/state"
 )
 
@@ -26,16 +28,8 @@ type Reconciler struct {
 	Machine string
 	Now     func() time.Time
 
+	site    atomic.Pointer[site.Site]
 	tending sync.Mutex
-}
-
-// Open opens the organisation of a project.
-func Open(ctx context.Context, p project.Project) (*Reconciler, error) {
-	store, err := state.Open(ctx, p.State())
-	if err != nil {
-		return nil, err
-	}
-	return &Reconciler{Project: p, Store: store, Machine: state.LocalMachine, Now: time.Now}, nil
 }
 
 // Close releases the store.
@@ -70,7 +64,11 @@ func (r *Reconciler) Await(ctx context.Context, topics state.Topic, done func() 
 		return err
 	}
 	for {
-		if ok, err := done(); ok || err != nil {
+		ok, err := done()
+		if errors.Is(err, state.ErrUnreachable) { // The database may only be restarting, which a new look waits for.
+			ok, err = done()
+		}
+		if ok || err != nil {
 			return err
 		}
 		select {

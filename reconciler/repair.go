@@ -20,10 +20,11 @@ func (r *Reconciler) Repair(ctx context.Context) (map[string]desk.Repair, error)
 	repairs := map[string]desk.Repair{}
 	return repairs, r.Locked(ctx, "apply", func() error {
 		var roster spec.Roster
+		var placement Placement
 		unsettled := map[string]bool{}
 		err := r.Store.View(ctx, func(tx *state.Tx) error {
-			roster = tx.Confirmed().Roster
-			for _, intent := range tx.Intents() {
+			roster, placement = tx.Confirmed().Roster, r.Placement(tx)
+			for _, intent := range intentsOn(tx, r.Machine) {
 				unsettled[intent.Target] = true
 			}
 			return nil
@@ -39,7 +40,7 @@ func (r *Reconciler) Repair(ctx context.Context) (map[string]desk.Repair, error)
 		var workers errgroup.Group
 		workers.SetLimit(runtime.NumCPU())
 		for name := range roster.Seats {
-			if unsettled[name] {
+			if unsettled[name] || !placement.Here(name) {
 				continue
 			}
 			workers.Go(func() error {

@@ -82,7 +82,7 @@ func (r *Reconciler) retire(tx *state.Tx, in Retirement) (out Retired) {
 		depart(tx, h, in.EmptyChair)
 	}
 	if in.Author == spec.Operator && !in.EmptyChair {
-		state.Down.Set(tx, false)
+		state.Down(r.Machine).Set(tx, false)
 	}
 	return out
 }
@@ -123,7 +123,7 @@ func (r *Reconciler) AskToRetire(ctx context.Context, seat string, emptyChair bo
 		if _, held := tx.CurrentHolder(seat); !held || leaving {
 			return fmt.Errorf("%s has no holder to ask; to leave word for its next one, give a baton", seat)
 		}
-		state.Down.Set(tx, false)
+		state.Down(r.Machine).Set(tx, false)
 		tx.WithdrawQueued(seat, state.Retirement, r.Now())
 		why := "The operator asks you to retire."
 		if emptyChair {

@@ -75,12 +75,15 @@ func (r *Reconciler) observe(ctx context.Context, tx *state.Tx, want spec.Roster
 		have.Books = have.Books.WithPrevious(tx, have.Roster.Org.Location())
 	}
 	have.Owed, have.Jobs = observeOwed(tx, want, have.Roster), tx.Jobs(false)
+	if have.Fleet = state.Machines.Get(tx); len(want.Machines)+len(have.Roster.Machines) > 0 {
+		have.Engaged = engaged(tx)
+	}
 	have.Candidates, have.SeatProposals, have.Archives = r.observeCandidates(tx, have.Now), tx.SeatProposals(), map[string]string{}
 	for _, candidate := range have.Candidates {
 		have.Owed.readBook(tx, candidate.Seat)
 	}
 	for name := range want.Seats {
-		if _, sitting := have.Roster.Seats[name]; !sitting && have.Generations[seatKey(name)] > 0 {
+		if _, sitting := have.Roster.Seats[name]; !sitting && have.Generations[seatKey(name)] > 0 && have.Fleet.Or(want.Seats[name].Machine) == r.Machine {
 			have.Archives[name] = desk.Of(r.Project, want.Org, name).LastArchive()
 		}
 	}

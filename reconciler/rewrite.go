@@ -81,8 +81,8 @@ func (r *Reconciler) applySuggestion(ctx context.Context, v *Review, a Action, a
 	}
 	var receipts []state.Receipt
 	err = r.Store.Update(ctx, func(tx *state.Tx) (err error) {
-		tx.AddIntent(state.Intent{Action: a.ID, Kind: editSources, Target: spec.MainFile, Body: encode(sourceEdit{checkout, rewritten.Files})})
-		receipts, err = commit(tx, v, actions)
+		tx.AddIntent(state.Intent{Action: a.ID, Kind: editSources, Machine: r.Machine, Target: spec.MainFile, Body: encode(sourceEdit{checkout, rewritten.Files})})
+		receipts, err = r.commit(tx, v, actions)
 		return err
 	})
 	if err != nil {

@@ -16,7 +16,7 @@ func (r *Reconciler) Schedule(ctx context.Context) (next time.Time, err error) {
 		f := r.Floor(tx)
 		zone := f.Roster.Org.Location()
 		for name, seat := range f.Roster.Seats {
-			if f.Residency(name) != spec.Scheduled {
+			if f.Residency(name) != spec.Scheduled || !f.Here(name) {
 				continue
 			}
 			last := f.Seats[name].Slot

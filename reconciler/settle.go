@@ -36,6 +36,9 @@ func (r *Reconciler) settleRun(ctx context.Context, seen state.Run) error {
 		}
 		_ = project.RemoveAll(project.RunDir(seen.ID)) // It is temporary, and holds no one back.
 	}
+	if err := r.catchUp(ctx, seen.ID); err != nil {
+		return fmt.Errorf("report what seat %s left: %w", seen.Seat, err)
+	}
 	return r.Store.Write(ctx, func(tx *state.Tx) {
 		// A supervisor may have taken over from a launcher that has gone.
 		if run, _ := tx.Run(seen.ID); run.Process == seen.Process && run.Supervised == seen.Supervised {
@@ -62,6 +65,12 @@ func (r *Reconciler) awaitStopped(ctx context.Context, runs map[string]state.Run
 	patient, cancel := context.WithTimeout(ctx, stopPatience)
 	defer cancel()
 	for _, run := range runs {
+		if run.Machine != r.Machine {
+			if err := r.awaitElsewhere(ctx, run); err != nil {
+				return err
+			}
+			continue
+		}
 		for run.Ended.IsZero() {
 			unsettled := r.Tend(ctx)
 			var err error
@@ -81,4 +90,23 @@ func (r *Reconciler) awaitStopped(ctx context.Context, runs map[string]state.Run
 		}
 	}
 	return nil
+}
+
+// awaitElsewhere waits while another machine ends one of its runs.
+func (r *Reconciler) awaitElsewhere(ctx context.Context, run state.Run) error {
+	deadline := time.Now().Add(stopPatience)
+	return r.Await(ctx, state.Work, func() (ended bool, err error) {
+		err = r.Store.View(ctx, func(tx *state.Tx) error {
+			f := r.Floor(tx)
+			switch ended = f.Runs[run.Seat].ID != run.ID; {
+			case ended:
+			case f.silent(run.Machine):
+				return fmt.Errorf("the run of %s has been told to end, but %s", run.Seat, f.silence(run.Machine))
+			case time.Now().After(deadline):
+				return fmt.Errorf("the run of %s has been told to end, and has not: run `corpus stop %[1]s` on machine %s", run.Seat, run.Machine)
+			}
+			return nil
+		})
+		return ended, err
+	})
 }

@@ -73,7 +73,7 @@ func (e effects) installSquad(a Action) {
 		return
 	}
 	write := squadWrite{e.squads.Checkout, install.Before, install.Digest}
-	e.tx.AddIntent(state.Intent{Action: a.ID, Kind: writeSquad, Target: spec.SquadDir(a.Target), Body: encode(write)})
+	e.tx.AddIntent(state.Intent{Action: a.ID, Kind: writeSquad, Machine: e.machine, Target: spec.SquadDir(a.Target), Body: encode(write)})
 }
 
 func (r *Reconciler) writeSquad(ctx context.Context, dir string, w squadWrite) error {

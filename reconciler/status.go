@@ -38,6 +38,8 @@ type Status struct {
 	// Inbox is the number of unread messages for the operator.
 	Inbox int          `json:"inbox"`
 	Seats []SeatReport `json:"seats"`
+	// Machines is empty for an organisation that is on one, in SQLite.
+	Machines []MachineReport `json:"machines,omitempty"`
 }
 
 // LoopStatus says whether the loop runs and, if so, what it last found.
@@ -52,6 +54,7 @@ type SeatReport struct {
 	Name      string         `json:"name"`
 	Role      spec.Role      `json:"role,omitempty"`
 	Host      string         `json:"host"`
+	Machine   string         `json:"machine,omitempty"`
 	Model     string         `json:"model,omitempty"`
 	ReportsTo string         `json:"reportsTo,omitempty"`
 	Duty      string         `json:"duty"`
@@ -87,8 +90,9 @@ func (r *Reconciler) Status(ctx context.Context) (Status, error) {
 			Inbox: tx.CountWaiting(spec.Operator, state.Posted), Seats: make([]SeatReport, 0, len(f.Roster.Seats)),
 		}
 		if loop := state.Loop(r.Machine).Get(tx); loop.PID != 0 && loop.Presence() == proc.Present {
-			s.Loop = LoopStatus{Running: true, PID: loop.PID, Proposal: state.Proposed.Get(tx)}
+			s.Loop = LoopStatus{Running: true, PID: loop.PID, Proposal: state.Proposed(r.Machine).Get(tx)}
 		}
+		s.Machines = f.machineReports(s.Loop.Running)
 		queued, parked, zone := tx.CountOpen(state.Queued), tx.CountOpen(state.Parked), f.Roster.Org.Location()
 		for _, name := range spec.Names(f.Roster.Seats) {
 			report := f.report(name)
@@ -109,7 +113,7 @@ func (f *Floor) report(name string) SeatReport {
 	seat, kept, turn, hold := f.Roster.Seats[name], f.Seats[name], f.Turns[name], f.Hold(name)
 	run, live := f.Runs[name]
 	report := SeatReport{
-		Name: name, Role: seat.Role, Host: seat.Host, Model: cmp.Or(run.Model, seat.Model), ReportsTo: seat.ReportsTo,
+		Name: name, Role: seat.Role, Host: seat.Host, Machine: seat.Machine, Model: cmp.Or(run.Model, seat.Model), ReportsTo: seat.ReportsTo,
 		Residency: f.Residency(name), Duty: seat.Duty, Links: seat.Links, Denied: kept.Denied, Run: run.ID,
 	}
 	report.Per, report.Notional = cmp.Or(seat.Budget.Per, f.Roster.Org.Budget.Per), f.Roster.Hosts[seat.Host].Notional()
@@ -125,7 +129,9 @@ func (f *Floor) report(name string) SeatReport {
 		report.Detail = "its last run failed: " + kept.Error
 	}
 	switch {
-	case live && run.Process.Presence() != proc.Present:
+	case live && f.silent(run.Machine):
+		report.Status, report.Detail = Unknown, f.silence(run.Machine)
+	case live && !f.elsewhere(run) && run.Process.Presence() != proc.Present:
 		report.Status, report.Detail = Unknown, "its supervisor cannot be found"
 	case turn.Status == state.Running && f.Now.Sub(turn.Began) > seat.Timeout.Std()+overdue:
 		report.Status, report.Detail = Unknown, fmt.Sprintf("its turn has outlasted its timeout of %s", seat.Timeout)

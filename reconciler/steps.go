@@ -1,9 +1,11 @@
 package reconciler
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"syscall"
 	"time"
 
@@ -42,13 +44,15 @@ func (r *Reconciler) steps(tx *state.Tx) (s steps) {
 	if len(s.open)+len(s.due) == 0 {
 		return s
 	}
-	free := tx.Confirmed().Roster.Org.MaxTurns
+	roster, placement := tx.Confirmed().Roster, r.Placement(tx)
+	s.due = slices.DeleteFunc(s.due, func(job state.Job) bool { return !placement.Takes(job) })
+	free := cmp.Or(roster.Machines[r.Machine].MaxTurns, roster.Org.MaxTurns)
 	for _, step := range s.open {
-		if step.Phase != state.JobLanding { // Landings queue among themselves.
+		if step.Machine == r.Machine && step.Phase != state.JobLanding { // Landings queue among themselves.
 			free--
 		}
 	}
-	if state.Down.Get(tx) {
+	if state.Down(r.Machine).Get(tx) {
 		free = 0
 	}
 	s.due, s.next = s.due[:max(0, min(free, len(s.due)))], r.Now().Add(watchSteps)

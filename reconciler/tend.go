@@ -192,10 +192,14 @@ func (r *Reconciler) Supervisors(ctx context.Context) ([]proc.ID, error) {
 	return state.Read(ctx, r.Store, func(tx *state.Tx) []proc.ID {
 		supervisors := tx.SupervisorsSince(r.Machine, r.Now().Add(-stopPatience))
 		for _, run := range tx.LiveRuns() {
-			supervisors = append(supervisors, run.Process)
+			if run.Machine == r.Machine {
+				supervisors = append(supervisors, run.Process)
+			}
 		}
 		for _, step := range tx.StepsSince(r.Now().Add(-stopPatience)) {
-			supervisors = append(supervisors, step.Process)
+			if step.Machine == r.Machine {
+				supervisors = append(supervisors, step.Process)
+			}
 		}
 		return supervisors
 	})

@@ -47,7 +47,7 @@ func (r *Reconciler) Wake(ctx context.Context) (folders []string, err error) {
 		return nil, err
 	}
 	for name, seat := range f.Roster.Seats {
-		if residency := f.Residency(name); !seat.Wake.Any() || residency != spec.OnWake && residency != spec.Resident {
+		if residency := f.Residency(name); !seat.Wake.Any() || !f.Here(name) || residency != spec.OnWake && residency != spec.Resident {
 			continue
 		}
 		s, failed := r.look(ctx, seat.Wake, f.Roster.Org)

@@ -41,6 +41,8 @@ func (r *Roster) Set(key Key, body json.RawMessage) (err error) {
 		err = set(&r.Obligations, key.Name, body)
 	case KindHost:
 		err = set(&r.Hosts, key.Name, body)
+	case KindMachine:
+		err = set(&r.Machines, key.Name, body)
 	case KindDemotion:
 		err = set(&r.Demotions, key.Name, body)
 	case KindGoal:
@@ -60,6 +62,7 @@ func (r Roster) Clone() Roster {
 	r.Squads = maps.Clone(r.Squads)
 	r.Obligations = maps.Clone(r.Obligations)
 	r.Hosts = maps.Clone(r.Hosts)
+	r.Machines = maps.Clone(r.Machines)
 	r.Demotions = maps.Clone(r.Demotions)
 	r.Goals = maps.Clone(r.Goals)
 	r.Seats = maps.Clone(r.Seats)

@@ -32,6 +32,7 @@ func (d *document) resolve(fsys fs.FS, find Plugins) (problems Diagnostics) {
 	d.Org.Dir, d.Org.Budget = cleanPath(d.Org.Dir), cmp.Or(d.Org.Budget, defaultBudget())
 	plugins := d.resolveHosts(find, &problems)
 	d.resolveSquads(fsys, &problems)
+	d.resolveMachines()
 	d.resolveLinks(&problems)
 	d.resolveRooms(&problems)
 	d.checkObligations(&problems)

@@ -17,6 +17,8 @@ type Roster struct {
 	Org   Org             `json:"org"`
 	Hosts map[string]Host `json:"hosts,omitempty"`
 	Seats map[string]Seat `json:"seats,omitempty"`
+	// Machines are empty for an organisation that lives on one.
+	Machines map[string]Machine `json:"machines,omitempty"`
 	// Squads are the declared ones as their folders are, or the confirmed ones as installed.
 	Squads map[string]Squad `json:"squads,omitempty"`
 	// Demotions are confirmed, but never declared.
@@ -47,6 +49,10 @@ type Org struct {
 	Checks    []string  `json:"checks,omitempty"`
 	Workspace Workspace `json:"workspace,omitzero"`
 	Landing   Landing   `json:"landing,omitzero"`
+	// Remote is the git remote that candidates, landings and lockers go through.
+	Remote string `json:"remote,omitempty"`
+	// SyncEvery is how often each loop syncs the lockers. Zero is never.
+	SyncEvery Duration `json:"syncEvery,omitzero"`
 }
 
 // Retention says how much of the transcripts is kept.
@@ -109,6 +115,8 @@ type Seat struct {
 	Receives     string            `json:"receives,omitempty"`
 	Group        string            `json:"group,omitempty"`
 	Squad        string            `json:"squad,omitempty"`
+	Machine      string            `json:"machine,omitempty"`
+	Needs        Resources         `json:"needs,omitzero"`
 	Budget       Budget            `json:"budget,omitzero"`
 	Timeout      Duration          `json:"timeout"`
 	Sandbox      string            `json:"sandbox"`

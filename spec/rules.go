@@ -25,7 +25,7 @@ const maxName = 64
 func (r Roster) Check() (problems Diagnostics) {
 	for _, rule := range []func(*Diagnostics){
 		r.checkOrg, r.checkNames, r.checkReferences, r.checkSquads, r.checkReportingLines, r.checkRoles,
-		r.checkResidencies, r.checkServers, r.checkPaths, r.checkOperators, r.checkWork, r.checkBudgets, r.checkSweep,
+		r.checkResidencies, r.checkServers, r.checkPaths, r.checkOperators, r.checkWork, r.checkBudgets, r.checkSweep, r.checkMachines,
 	} {
 		rule(&problems)
 	}

@@ -5,6 +5,7 @@
 #Roster: {
 	org!: #Org
 	hosts?: [string]:  #Host
+	machines?: [string]: #Machine
 	seats?: [string]:  #Seat
 	groups?: [string]: #Group
 	squads?: [string]: {}
@@ -36,6 +37,8 @@
 	checks?: [...#Text]
 	workspace?: #Workspace
 	landing?:   #Landing
+	remote?:    #Remote
+	syncEvery?: #Duration
 }
 
 #Host: {
@@ -47,6 +50,13 @@
 	env?: [...#Variable]
 	prices?: [string]: {input!: #Dollars, output!: #Dollars, cacheRead?: #Dollars, cacheWrite?: #Dollars}
 	quotaShare?: #Share
+}
+
+#Machine: {
+	hosts?: [...#Text]
+	memory?:      #Bytes
+	accelerator?: #Text
+	maxTurns?:    int & >=1 & <=10000 @want("a whole number from 1 to 10000")
 }
 
 #Group: options?: {...}
@@ -80,6 +90,8 @@
 	receives?:  "result" | "transcript"
 	group?:     #Text
 	squad?:     #Text
+	machine?:   #Text
+	needs?: {memory?: #Bytes, accelerator?: #Text}
 	charter?:   #Text
 	budget?:    #Budget
 	timeout:    *"30m" | #Duration @want("a duration such as \"90s\", \"30m\", \"12h\", \"7d\" or \"2w\"")
@@ -116,7 +128,7 @@
 
 #Landing: {
 	seats?: [...#Text]
-	remote?:  =~"^[A-Za-z0-9][A-Za-z0-9._-]*$" @want("the name of a git remote, such as \"origin\"")
+	remote?:  #Remote
 	command?: #Text
 }
 
@@ -153,5 +165,7 @@
 }
 
 #Text:     =~"\\S"                                 @want("text that is not blank")
+#Remote:   =~"^[A-Za-z0-9][A-Za-z0-9._-]*$"        @want("the name of a git remote, such as \"origin\"")
+#Bytes:    int & >=1Mi & <=1Pi                     @want("a size without quotes, such as 512Mi or 16Gi")
 #Variable: =~"^[A-Za-z_][A-Za-z0-9_]*$"            @want("the name of a variable, without its value")
 #Duration: =~"^([0-9]{1,4}(ms|s|m|h|d|w)){1,4}$" & =~"[1-9]" @want("a duration such as \"90s\", \"30m\", \"12h\", \"7d\" or \"2w\"")

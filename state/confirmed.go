@@ -15,12 +15,23 @@ type Confirmed struct {
 	Generations map[spec.Key]int64
 	// Revision counts all changes.
 	Revision int64
+
+	// head is the hash of the last receipt. A revision's number comes again after a restore.
+	head string
 }
+
+// Voucher returns an error unless it can vouch for the parts that a store calls confirmed.
+// They are settled unless the transaction itself has changed them.
+type Voucher func(tx *Tx, parts map[spec.Key]json.RawMessage, settled bool) error
+
+// Vouch makes every transaction fail that reads a confirmed organisation which v refuses.
+// It must be called before the store is used concurrently.
+func (s *Store) Vouch(v Voucher) { s.voucher = v }
 
 // Confirmed returns the confirmed organisation, decoding it only when it has changed.
 func (tx *Tx) Confirmed() *Confirmed {
-	revision, _ := first(tx, column[int64], `SELECT COALESCE(MAX(seq), 0) FROM receipts`)
-	if cached := tx.store.confirmed.Load(); cached != nil && cached.Revision == revision && !tx.reconfirmed {
+	last := tx.lastReceipt()
+	if cached := tx.store.confirmed.Load(); cached != nil && cached.head == last.Hash && !tx.reconfirmed {
 		return cached
 	}
 	type part struct {
@@ -30,10 +41,19 @@ func (tx *Tx) Confirmed() *Confirmed {
 	}
 	parts := all(tx, func(p *part) []any { return []any{&p.Kind, &p.Name, &p.generation, &p.body} },
 		`SELECT kind, name, generation, body FROM confirmed`)
-	c := &Confirmed{Revision: revision, Generations: make(map[spec.Key]int64, len(parts))}
+	c := &Confirmed{Revision: last.Seq, head: last.Hash, Generations: make(map[spec.Key]int64, len(parts))}
 	for _, p := range parts {
 		c.Generations[p.Key] = p.generation
 		tx.fail(c.Roster.Set(p.Key, p.body))
+	}
+	if voucher := tx.store.voucher; voucher != nil && tx.err == nil {
+		bodies := make(map[spec.Key]json.RawMessage, len(parts))
+		for _, p := range parts {
+			bodies[p.Key] = p.body
+		}
+		if tx.fail(voucher(tx, bodies, !tx.reconfirmed)); tx.err != nil {
+			return &Confirmed{}
+		}
 	}
 	if tx.err == nil && !tx.reconfirmed {
 		tx.store.confirmed.Store(c)

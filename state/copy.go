@@ -54,6 +54,7 @@ func (s *Store) Replace(ctx context.Context, from *Tx, guard func(*Tx) error, am
 // linger lets a transaction wait for as long as the other store takes.
 func (tx *Tx) linger() {
 	if tx.store.Shared() {
+		tx.watchdog.Stop()
 		first(tx, column[string], `SELECT set_config('idle_in_transaction_session_timeout', '0', TRUE)`)
 	}
 }

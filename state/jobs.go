@@ -33,7 +33,7 @@ type Job struct {
 	Note   string `json:"note,omitempty"`
 	// Facts are what the maker's next turn is told besides the contract.
 	Facts string `json:"-"`
-	// Turn is the maker's or reviewer's latest.
+	// Turn is the maker's or reviewer's latest. It is 0 while a candidate is on its way to the reviewer's machine.
 	Turn int64 `json:"-"`
 	// Due is when to look again for a pushed change.
 	Due   time.Time `json:"-"`
@@ -145,7 +145,7 @@ func (tx *Tx) SaveJob(j Job) Job {
 // The step after a turn waits until the turn's processes have gone.
 func (tx *Tx) DueJobs(now time.Time) []Job {
 	return tx.jobs(openJobs+` AND NOT EXISTS (SELECT 1 FROM steps WHERE job = jobs.id AND steps.ended = 0) AND (
-		phase IN ('preparing', 'sealing', 'landing') OR phase = 'pushed' AND due <= $1
+		phase IN ('preparing', 'sealing', 'landing') OR phase = 'pushed' AND due <= $1 OR phase = 'reviewing' AND turn = 0
 		OR phase IN ('making', 'reviewing') AND EXISTS (SELECT 1 FROM messages AS m WHERE m.id = jobs.turn AND m.ended > 0
 			AND NOT EXISTS (SELECT 1 FROM runs WHERE runs.ended = 0 AND runs.thread = m.thread))) ORDER BY seq`, millis(now))
 }
@@ -157,11 +157,13 @@ func (tx *Tx) NextLook() time.Time {
 }
 
 // Busy reports whether a run or a step is at work for a job.
-func (tx *Tx) Busy(j Job) bool {
+func (tx *Tx) Busy(j Job) bool { return len(tx.BusyOn(j)) > 0 }
+
+// BusyOn returns the machines on which one is.
+func (tx *Tx) BusyOn(j Job) []string {
 	from, to := j.threads()
-	_, busy := first(tx, column[int], `SELECT 1 FROM steps WHERE job = $1 AND ended = 0
-		UNION ALL SELECT 1 FROM runs WHERE ended = 0 AND thread >= $2 AND thread < $3`, j.ID, from, to)
-	return busy
+	return all(tx, column[string], `SELECT machine FROM steps WHERE job = $1 AND ended = 0
+		UNION ALL SELECT machine FROM runs WHERE ended = 0 AND thread >= $2 AND thread < $3`, j.ID, from, to)
 }
 
 // JobCost returns what a job's turns have used, and whether the price of some of it is unknown.

@@ -49,6 +49,8 @@ var ErrAttended = errors.New("a loop is already running under this machine's nam
 const (
 	// attendanceLocks is the class of the advisory locks that loops hold.
 	attendanceLocks = 0x636f7270
+	attendance      = `FROM pg_locks WHERE locktype = 'advisory' AND granted AND CAST(classid AS BIGINT) = $1
+		AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`
 	// A loop is silent once it has missed three of its signs of life.
 	signOfLife, silence = 5 * time.Second, "15s"
 )
@@ -122,8 +124,7 @@ func (tx *Tx) Attended(machines ...string) map[string]bool {
 		return nil
 	}
 	held, attended := map[int64]bool{}, map[string]bool{}
-	for _, key := range all(tx, column[int64], `SELECT CAST(objid AS BIGINT) FROM pg_locks WHERE locktype = 'advisory' AND granted
-		AND CAST(classid AS BIGINT) = $1 AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`, attendanceLocks) {
+	for _, key := range all(tx, column[int64], `SELECT CAST(objid AS BIGINT) `+attendance, attendanceLocks) {
 		held[key] = true
 	}
 	for _, machine := range machines {

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -99,8 +100,16 @@ func (s *Store) scripts() (scripts []*goose.Migration) {
 func (s *Store) awaitOlder(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, migrationPatience)
 	defer cancel()
+	if s.Shared() { // Its processes are on machines that cannot be looked at from here.
+		return s.View(ctx, func(tx *Tx) error {
+			if _, used := first(tx, column[int], `SELECT 1 FROM runs WHERE ended = 0 UNION ALL SELECT 1 `+attendance, attendanceLocks); used {
+				return errors.New("it needs a migration, and an older corpus still uses it: run the older `corpus down` on each machine")
+			}
+			return nil
+		})
+	}
 	older, err := Read(ctx, s, func(tx *Tx) []proc.ID {
-		return append(all(tx, processColumns, `SELECT pid, pid_start FROM runs WHERE ended = 0`), Loop(LocalMachine).Get(tx))
+		return append(all(tx, processColumns, `SELECT pid, pid_start FROM runs WHERE ended = 0`), Loop(Machines.Get(tx).Or("")).Get(tx))
 	})
 	for _, process := range older {
 		if process.Presence() == proc.Present && process.Wait(ctx) != nil {

@@ -29,6 +29,8 @@ var ErrUnreachable = errors.New("the database cannot be reached")
 const (
 	// outagePatience is how long a store that is open waits for its database to come back.
 	outagePatience = time.Minute
+	// longestTransaction is when one is taken to have lost its database.
+	longestTransaction = 45 * time.Second
 	// redial is the wait between two tries to reach it.
 	redial = 100 * time.Millisecond
 	// The keys of the advisory locks that order updates and migrations.
@@ -163,7 +165,7 @@ func (postgres) explain(err error) error {
 	case system:
 		return fmt.Errorf("%w: %w", ErrUnreachable, errno)
 	case connecting, network, errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF), errors.Is(err, driver.ErrBadConn),
-		errors.Is(err, pgconn.ErrConnClosed), errors.Is(err, sql.ErrTxDone):
+		errors.Is(err, pgconn.ErrConnClosed), errors.Is(err, sql.ErrTxDone), errors.Is(err, context.Canceled):
 		return ErrUnreachable
 	}
 	return err

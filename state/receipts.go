@@ -20,6 +20,12 @@ type Receipt struct {
 	Changes []Change  `json:"changes,omitempty"`
 	// Content is what was applied.
 	Content json.RawMessage `json:"content,omitempty"`
+	// These are the rest of what the action's id is a digest of.
+	Epoch      string `json:"epoch,omitempty"`
+	Generation int64  `json:"generation,omitempty"`
+	Heir       string `json:"heir,omitempty"`
+	Desk       string `json:"desk,omitempty"`
+	Raised     int64  `json:"raised,omitempty"`
 	// Confirmation is the digest of the confirmation that allowed it.
 	Confirmation string `json:"confirmation,omitempty"`
 	Signer       string `json:"signer,omitempty"`
@@ -39,9 +45,15 @@ func chain(previous, body string) string {
 	return hex.EncodeToString(sum[:])
 }
 
+// lastReceipt returns the place and the hash of the last receipt.
+func (tx *Tx) lastReceipt() Receipt {
+	last, _ := first(tx, func(r *Receipt) []any { return []any{&r.Seq, &r.Hash} }, `SELECT seq, hash FROM receipts ORDER BY seq DESC LIMIT 1`)
+	return last
+}
+
 // AddReceipts appends to the history, filling in each receipt's place and hash.
 func (tx *Tx) AddReceipts(receipts []Receipt) {
-	last, _ := first(tx, func(r *Receipt) []any { return []any{&r.Seq, &r.Hash} }, `SELECT seq, hash FROM receipts ORDER BY seq DESC LIMIT 1`)
+	last := tx.lastReceipt()
 	for i := range receipts {
 		r := &receipts[i]
 		r.Seq, r.Hash = last.Seq+1, ""
@@ -74,7 +86,12 @@ func (tx *Tx) KeepConfirmation(digest string, signed []byte) {
 // ConfirmationOf returns the confirmation file behind the last receipt of either kind.
 func (tx *Tx) ConfirmationOf(kind, otherKind string) []byte {
 	receipt, _ := first(tx, receiptColumns, `SELECT body, hash FROM receipts WHERE kind IN ($1, $2) ORDER BY seq DESC LIMIT 1`, kind, otherKind)
-	signed, _ := first(tx, column[[]byte], `SELECT signed FROM confirmations WHERE digest = $1`, receipt.Confirmation)
+	return tx.Confirmation(receipt.Confirmation)
+}
+
+// Confirmation returns a confirmation file that has been kept.
+func (tx *Tx) Confirmation(digest string) []byte {
+	signed, _ := first(tx, column[[]byte], `SELECT signed FROM confirmations WHERE digest = $1`, digest)
 	return signed
 }
 
@@ -104,19 +121,26 @@ type Intent struct {
 	Kind   string
 	Target string
 	Body   json.RawMessage
+	// Machine is the one that has the files.
+	Machine string
 }
 
 // AddIntent records an intent.
 func (tx *Tx) AddIntent(i Intent) {
-	tx.exec(`INSERT INTO intents (action, kind, target, body) VALUES ($1, $2, $3, $4)`, i.Action, i.Kind, i.Target, encode(tx, i.Body))
+	tx.exec(`INSERT INTO intents (action, kind, target, body, machine) VALUES ($1, $2, $3, $4, $5)`, i.Action, i.Kind, i.Target, encode(tx, i.Body), i.Machine)
 }
 
 // Intents returns the open intents, oldest first.
 func (tx *Tx) Intents() []Intent {
 	return all(tx, func(i *Intent) []any {
-		return []any{&i.ID, &i.Action, &i.Kind, &i.Target, decoded[json.RawMessage]{&i.Body}}
-	}, `SELECT id, action, kind, target, body FROM intents ORDER BY id`)
+		return []any{&i.ID, &i.Action, &i.Kind, &i.Target, decoded[json.RawMessage]{&i.Body}, &i.Machine}
+	}, `SELECT id, action, kind, target, body, machine FROM intents ORDER BY id`)
 }
 
 // SettleIntent records that an intent's work is done.
 func (tx *Tx) SettleIntent(id int64) { tx.exec(`DELETE FROM intents WHERE id = $1`, id) }
+
+// PassIntents keeps a machine's intents its own when it takes another name.
+func (tx *Tx) PassIntents(from, to string) {
+	tx.exec(`UPDATE intents SET machine = $2 WHERE machine = $1`, from, to)
+}

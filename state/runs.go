@@ -34,6 +34,7 @@ const (
 	StopOutdated  Stop = "its declaration has changed"
 	StopBudget    Stop = "a budget is used up"
 	StopEvicted   Stop = "its seat was evicted"
+	StopMoved     Stop = "its seat has moved to another machine"
 	StopOperator  Stop = "the operator stopped it"
 )
 

@@ -16,11 +16,13 @@ const (
 	Founder Setting[string] = "founder"
 	// Paused holds back every new turn until the operator resumes.
 	Paused Setting[bool] = "paused"
-	// Down holds back every new run until the operator's next command that starts one.
-	Down Setting[bool] = "down"
-	// Proposed is what the loop last found.
-	Proposed Setting[Proposal] = "proposed"
 )
+
+// Down holds back a machine's new runs until the operator's next command there that starts one.
+func Down(machine string) Setting[bool] { return Setting[bool]("down:" + machine) }
+
+// Proposed is what a machine's loop last found.
+func Proposed(machine string) Setting[Proposal] { return Setting[Proposal]("proposed:" + machine) }
 
 // Loop is the process of a machine's loop.
 func Loop(machine string) Setting[proc.ID] { return Setting[proc.ID]("loop:" + machine) }

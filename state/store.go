@@ -21,6 +21,7 @@ type Store struct {
 	dialect dialect
 	// patience is how long a database that cannot be reached is waited for.
 	patience  time.Duration
+	voucher   Voucher
 	confirmed atomic.Pointer[Confirmed]
 }
 
@@ -110,12 +111,19 @@ func (s *Store) attempt(ctx context.Context, write bool, f func(*Tx) error) (beg
 	}
 	// Transactions are short, and one that is cut off leaves its outcome unknown.
 	ctx = context.WithoutCancel(ctx)
+	var watchdog *time.Timer
+	if s.Shared() { // A network can fail without a word.
+		limited, cancel := context.WithCancel(ctx)
+		defer cancel()
+		ctx, watchdog = limited, time.AfterFunc(longestTransaction, cancel)
+		defer watchdog.Stop()
+	}
 	inner, err := s.dialect.begin(ctx, write)
 	if err != nil {
 		return false, fmt.Errorf("store: %w", s.dialect.explain(err))
 	}
 	defer func() { _ = inner.Rollback() }() // It does nothing after a commit.
-	tx := &Tx{ctx: ctx, tx: inner, store: s, topic: Work}
+	tx := &Tx{ctx: ctx, tx: inner, store: s, topic: Work, watchdog: watchdog}
 	if err := f(tx); err != nil || tx.err != nil {
 		return true, cmp.Or(tx.err, err)
 	}

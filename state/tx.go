@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"time"
 )
 
 // Tx is one transaction. Like a [bufio.Scanner] it keeps its first error: after
@@ -16,6 +17,7 @@ type Tx struct {
 	tx       *sql.Tx
 	store    *Store
 	err      error
+	watchdog *time.Timer
 	prepared map[string]*sql.Stmt
 
 	topic, changed Topic // What writes are about now, and what they have been about.

@@ -108,6 +108,8 @@ type Landing struct {
 	Status    LandingStatus `json:"status"`
 	Candidate string        `json:"candidate"`
 	Branch    string        `json:"branch"`
+	// Shared is the remote whose branch it is, if not the clone's own.
+	Shared string `json:"shared,omitempty"`
 	// Commit is the merged result, and Onto its parent.
 	Commit string `json:"commit,omitempty"`
 	Onto   string `json:"onto,omitempty"`

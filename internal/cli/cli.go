@@ -85,13 +85,13 @@ func newRoot(a *app) *cobra.Command {
 		a.validate(), a.plan(), a.confirm(), a.apply(), a.history(),
 		a.squad(), a.campaign(), a.evaluateSquad(), a.sweep(), a.keep(), a.decline(),
 
-		a.up(), a.down(), a.pause(), a.resume(), a.stop(), a.status(), a.watch(), a.ui(), a.chart(), a.spend(), a.logs(),
+		a.up(), a.down(), a.pause(), a.resume(), a.stop(), a.status(), a.machine(), a.watch(), a.ui(), a.chart(), a.spend(), a.logs(),
 
 		a.attach(), a.ask(), a.send(), a.inbox(), a.propose(), a.practice(),
 
-		a.obligation(), a.finding(), a.search(), a.pin(), a.retire(), a.brief(), a.handoff(),
+		a.obligation(), a.finding(), a.search(), a.pin(), a.retire(), a.brief(), a.handoff(), a.sync(),
 
-		a.initialise(), a.doctor(), a.host(), a.key(), a.mcp(), a.version(),
+		a.initialise(), a.doctor(), a.host(), a.key(), a.state(), a.mcp(), a.version(),
 
 		a.evaluate(), a.evaluateEdit(), a.supervise(),
 	)
@@ -134,7 +134,7 @@ func execute(build func(*app) *cobra.Command) int {
 // the terminal to another program.
 func takesLong(cmd *cobra.Command) bool {
 	return slices.Contains([]string{
-		"validate", "plan", "down", "stop", "sweep", "doctor", "ask", "retire", "do", "land", "job start",
+		"sync", "state backup", "validate", "plan", "down", "stop", "sweep", "doctor", "ask", "retire", "do", "land", "job start",
 		"host check", "squad revise", "campaign analyse", "campaign prepare", "campaign evaluate",
 	}, strings.TrimPrefix(cmd.CommandPath(), "corpus "))
 }

@@ -25,7 +25,7 @@ const metricsUsage = "serve Prometheus metrics at /metrics on this `ADDRESS`, su
 // LoopMain runs corpus-reconcile with the process's arguments and returns its exit code.
 func LoopMain(metrics func(*reconciler.Reconciler) http.Handler) int {
 	return execute(func(a *app) *cobra.Command {
-		var address string
+		var address, machine string
 		cmd := &cobra.Command{
 			Use:     "corpus-reconcile",
 			Short:   "Run corpus's loop in the foreground",
@@ -33,6 +33,9 @@ func LoopMain(metrics func(*reconciler.Reconciler) http.Handler) int {
 			Version: project.Version(), Args: cobra.NoArgs,
 			RunE: a.asOperator(func(ctx context.Context, r *reconciler.Reconciler, _ []string) error {
 				r.Project = r.Project.Main()
+				if err := r.Become(ctx, machine); err != nil {
+					return err
+				}
 				log := slog.New(slog.NewTextHandler(os.Stderr, nil))
 				if a.json {
 					log = slog.New(slog.NewJSONHandler(os.Stderr, nil))
@@ -51,6 +54,7 @@ func LoopMain(metrics func(*reconciler.Reconciler) http.Handler) int {
 			}),
 		}
 		cmd.Flags().StringVar(&address, "metrics", "", metricsUsage)
+		cmd.Flags().StringVar(&machine, "machine", "", machineUsage)
 		cmd.Flags().BoolVar(&a.json, "json", false, "log as JSON")
 		return cmd
 	})

@@ -10,10 +10,13 @@ import (
 )
 
 func (a *app) up() *cobra.Command {
-	var metrics string
+	var metrics, machine string
 	cmd := &cobra.Command{
 		Use: "up", Short: "Start the loop, detached", GroupID: groupRun, Args: cobra.NoArgs,
 		RunE: a.asOperator(func(ctx context.Context, r *reconciler.Reconciler, _ []string) error {
+			if err := r.Become(ctx, machine); err != nil {
+				return err
+			}
 			loop, started, err := r.Up(ctx, "--metrics="+metrics)
 			if err != nil {
 				return err
@@ -27,12 +30,13 @@ func (a *app) up() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&metrics, "metrics", "", metricsUsage)
+	cmd.Flags().StringVar(&machine, "machine", "", machineUsage)
 	return cmd
 }
 
 func (a *app) down() *cobra.Command {
 	return &cobra.Command{
-		Use: "down", Short: "Stop the loop and every run", GroupID: groupRun, Args: cobra.NoArgs,
+		Use: "down", Short: "Stop the loop and every run on this machine", GroupID: groupRun, Args: cobra.NoArgs,
 		RunE: a.asOperator(func(ctx context.Context, r *reconciler.Reconciler, _ []string) error {
 			runs, err := r.Down(ctx)
 			if err == nil {

@@ -66,6 +66,10 @@ func (a *app) printStatus(s reconciler.Status) {
 	}
 	a.out.Linef("")
 	a.out.Table([]string{"SEAT", "HOST", "RESIDENCY", "STATUS", "QUEUED", "SPENT", "TOKENS", ""}, rows)
+	if len(s.Machines) > 1 {
+		a.out.Linef("")
+		a.printMachines(s.Machines)
+	}
 }
 
 func statusStyle(status reconciler.SeatStatus) term.Style {
@@ -83,6 +87,9 @@ func statusStyle(status reconciler.SeatStatus) term.Style {
 
 func remarks(seat reconciler.SeatReport) string {
 	var all []string
+	if seat.Machine != "" {
+		all = append(all, "on "+seat.Machine)
+	}
 	if seat.Detail != "" {
 		all = append(all, seat.Detail)
 	}

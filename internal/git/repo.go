@@ -52,11 +52,11 @@ func (c call) run(ctx context.Context, args ...string) (string, error) {
 }
 
 // Environ returns this process's variables, less those which, inside a git hook,
-// would point every command at the hook's repository.
+// would point every command at the hook's repository, and less the store's URL.
 func Environ() []string {
 	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
+		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", project.StateVariable}, name)
 	})
 }
 
@@ -170,10 +170,10 @@ func (r Repo) Swap(ctx context.Context, branch, old, commit, why string) error {
 	return err
 }
 
-// Fetch brings a remote's branch to a ref of corpus's own, and returns its tip.
-func (r Repo) Fetch(ctx context.Context, remote, branch, ref string) (string, error) {
+// Fetch brings a remote's ref to a ref of corpus's own, and returns its tip.
+func (r Repo) Fetch(ctx context.Context, remote, theirs, ref string) (string, error) {
 	if _, err := r.run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", "--refmap=",
-		remote, "+refs/heads/"+branch+":"+ref); err != nil {
+		remote, "+"+theirs+":"+ref); err != nil {
 		return "", err
 	}
 	return r.Resolve(ctx, ref)

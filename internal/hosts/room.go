@@ -86,7 +86,7 @@ const ordinaryVariables = `HOME USER LOGNAME SHELL TERM TZ LANG LANGUAGE LC_ALL 
 // Pass hands on those of the named variables that are set.
 func (r *Room) Pass(names ...string) {
 	for _, name := range names {
-		if value, ok := os.LookupEnv(name); ok {
+		if value, ok := os.LookupEnv(name); ok && name != project.StateVariable {
 			r.Env = append(r.Env, name+"="+value)
 		}
 	}

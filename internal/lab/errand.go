@@ -97,13 +97,16 @@ func (l Lab) send(ctx context.Context, e errand) (id int64, err error) {
 // begin lifts an earlier `corpus down`, as any command of the operator's that starts a
 // turn does. It is called once for a command, so that a later down stops it.
 func (l Lab) begin(ctx context.Context) error {
-	return l.Store.Write(ctx, func(tx *state.Tx) { state.Down.Set(tx, false) })
+	return l.Store.Write(ctx, func(tx *state.Tx) { state.Down(l.Machine).Set(tx, false) })
 }
 
 // checkFree returns an error if a seat is held back for longer than is worth waiting.
 func (l Lab) checkFree(ctx context.Context, f *reconciler.Floor, seat string) error {
 	if err := reconciler.FindSeat(f.Roster, seat); err != nil {
 		return err
+	}
+	if !f.Here(seat) {
+		return fmt.Errorf("a draft or a trial works in this clone's folders, and %s lives on machine %s: run the command there", seat, f.MachineOf(seat))
 	}
 	if f.Down {
 		return errors.New("corpus has been stopped")

@@ -47,3 +47,6 @@ func Binary(name string) (string, error) {
 func RunDir(run string, parts ...string) string {
 	return filepath.Join("/tmp", "corpus-"+run, filepath.Join(parts...))
 }
+
+// StateVariable holds the URL of a shared store. No program but corpus's own may be given it.
+const StateVariable = "CORPUS_STATE"

@@ -20,6 +20,7 @@ const (
 	maxJoined = 32 << 10
 	// storePatience is how long a store that fails is tried again.
 	storePatience = 2 * time.Minute
+	storeRetry    = 100 * time.Millisecond
 )
 
 // journal numbers a run's events and reports them in batches.
@@ -30,6 +31,9 @@ type journal struct {
 	turn    int64
 	output  int
 	pending []state.Event
+	// kept counts the pending events that are on disk, and cutOff is set once the store has been given up.
+	kept   int
+	cutOff bool
 	// due fires when the pending events should be flushed. It is nil when there are none.
 	due <-chan time.Time
 	// failing is told each time that the store does not take them.
@@ -80,19 +84,31 @@ func (j *journal) report(ctx context.Context, kind state.EventKind, detail state
 	return j.flush(ctx)
 }
 
-// flush reports the pending events. A repeat is harmless, so it can try again.
+// flush reports the pending events. A repeat is harmless, so it can try again. Meanwhile
+// they are on disk, so that they are counted even if this process does not last.
 func (j *journal) flush(ctx context.Context) error {
 	j.due = nil
-	for deadline := time.Now().Add(storePatience); len(j.pending) > 0; time.Sleep(time.Second) {
-		err := j.r.Report(ctx, j.pending)
-		if err == nil {
-			j.pending = nil
-		} else {
-			j.failing(err)
+	if len(j.pending) == 0 {
+		return nil
+	}
+	for deadline := time.Now().Add(storePatience); ; time.Sleep(storeRetry) {
+		brief, cancel := context.WithTimeout(ctx, storeRetry)
+		err := j.r.Report(brief, j.pending)
+		if cancel(); err == nil {
+			j.pending, j.cutOff = nil, false
+			j.keep()
+			return nil
 		}
-		if err == nil || time.Now().After(deadline) || j.r.Store.Gone() {
+		if j.keep(); j.cutOff || time.Now().After(deadline) {
+			j.cutOff = true
 			return err
 		}
 	}
-	return nil
+}
+
+// keep makes the disk hold the pending events. If it cannot, they are still in memory.
+func (j *journal) keep() {
+	if len(j.pending) != j.kept && j.r.KeepUnreported(j.run.ID, j.pending) == nil {
+		j.kept = len(j.pending)
+	}
 }

@@ -123,7 +123,7 @@ func (s *supervisor) owns(ctx context.Context, pid int) bool {
 	}
 	for _, ancestor := range line {
 		for _, run := range runs {
-			if run.Supervised && run.Process == ancestor {
+			if run.Supervised && run.Machine == s.Run.Machine && run.Process == ancestor {
 				return ancestor.PID == os.Getpid()
 			}
 		}

@@ -12,6 +12,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"corpus/internal/proc"
+	"corpus/internal/project"
+	"corpus/internal/testkit/postgres"
 )
 
 // Scripts runs the testscript files in dir. Each starts in a fresh repository, with
@@ -34,6 +36,9 @@ func Scripts(t *testing.T, dir string) {
 			tb, _ := env.T().(testing.TB)
 			o := newIn(deferring{tb, env}, env.WorkDir)
 			o.Write(".git/info/exclude", "/.tmp/\n")
+			if postgres.Wanted() {
+				o.Env = append(o.Env, project.StateVariable+"="+postgres.Database(tb))
+			}
 			env.Vars = append(env.Vars, o.Env...)
 			return nil
 		},

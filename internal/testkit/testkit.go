@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"corpus/internal/project"
+	"corpus/internal/testkit/postgres"
 	"corpus/reconciler"
 )
 
@@ -33,6 +34,7 @@ var built struct {
 // Main runs a package's tests and removes the binaries that they built.
 func Main(m *testing.M) {
 	m.Run()
+	postgres.Cleanup()
 	if built.dir != "" {
 		_ = os.RemoveAll(built.dir)
 	}
@@ -116,8 +118,10 @@ func newIn(tb testing.TB, dir string) *Org {
 }
 
 func (o *Org) down() {
-	if _, err := os.Stat(filepath.Join(o.Dir, ".git", "corpus", "state.db")); err != nil {
-		return
+	if o.Read(".git/corpus/site.json") == "" {
+		if _, err := os.Stat(filepath.Join(o.Dir, ".git", "corpus", "state.db")); err != nil {
+			return
+		}
 	}
 	if output, err := o.Command("corpus", "down").CombinedOutput(); err != nil {
 		o.tb.Errorf("corpus down: %v\n%s", err, output)

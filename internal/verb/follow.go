@@ -85,7 +85,7 @@ func (f *follower) judge(ctx context.Context, tx *state.Tx) (over bool, err erro
 		return true, nil
 	}
 	switch turn, _ := tx.Message(f.job.Turn); {
-	case state.Down.Get(tx):
+	case state.Down(f.r.Machine).Get(tx):
 		err = errors.New("corpus has been stopped")
 	case turn.Status == state.Parked:
 		err = fmt.Errorf("its turn is parked: run `corpus resume %s`", turn.Seat)

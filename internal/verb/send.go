@@ -99,7 +99,7 @@ func address(tx *state.Tx, c Caller, in SendInput) (messages []state.Message, er
 // post stores a message from the caller. The operator's lifts an earlier `corpus down`.
 func post(tx *state.Tx, f *reconciler.Floor, c Caller, m state.Message) (state.Message, error) {
 	if c.Is != Seats {
-		state.Down.Set(tx, false)
+		state.Down(f.Machine).Set(tx, false)
 	}
 	m.Sender, m.Parent, m.Sent = c.Name, c.Turn, f.Now
 	return reconciler.Post(tx, m)

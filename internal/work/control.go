@@ -16,10 +16,12 @@ import (
 // Widen adds to a job's scope and lease. Its tree stays, and a job that was returned is sealed again.
 func (s Shop) Widen(ctx context.Context, by Actor, typed string, more []string) (job state.Job, err error) {
 	var entries []string
+	var b bench
 	find := func(tx *state.Tx) (err error) {
 		if job, err = findOpenJob(tx, by, typed); err != nil {
 			return err
 		}
+		b = s.bench(tx, state.Step{Job: job.ID})
 		request, _ := tx.Request(job.Request)
 		switch {
 		case len(request.Scope) == 0:
@@ -38,6 +40,9 @@ func (s Shop) Widen(ctx context.Context, by Actor, typed string, more []string) 
 		return request.Check()
 	}
 	if err := s.Store.View(ctx, find); err != nil {
+		return job, err
+	}
+	if err := b.gather(ctx); err != nil {
 		return job, err
 	}
 	wanted, err := s.survey(ctx, job.Base, entries)
@@ -68,6 +73,9 @@ func (s Shop) Widen(ctx context.Context, by Actor, typed string, more []string) 
 func (s Shop) Cancel(ctx context.Context, by Actor, typed string) (job state.Job, err error) {
 	err = s.Store.Update(ctx, func(tx *state.Tx) (err error) {
 		if job, err = findOpenJob(tx, by, typed); err == nil {
+			err = s.CheckHeard(tx, job)
+		}
+		if err == nil {
 			reconciler.CancelJob(tx, job, by.Name+" cancelled it", s.Now())
 			job, _ = tx.Job(job.ID)
 		}

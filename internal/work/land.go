@@ -94,7 +94,7 @@ func (b bench) land(ctx context.Context, by Actor) error {
 			return nil
 		}
 		if landing.Status == state.LandingIntended && landing.Remote == "" && ctx.Err() == nil {
-			if tip, _ := b.tip(ctx, "", landing.Branch); tip != landing.Onto {
+			if tip, _ := b.tip(ctx, landing.Shared, landing.Branch); tip != landing.Onto && tip != "" {
 				continue
 			}
 		}
@@ -115,6 +115,9 @@ func (b bench) try(ctx context.Context, by Actor) (l state.Landing, err error) {
 		l = state.Landing{
 			N: state.Landings.Last(tx, b.job.ID).N + 1, By: by.Name, Status: state.LandingRefused,
 			Candidate: review.Commit, Branch: org.Branch, Remote: org.Landing.Remote, At: b.Now().UTC(),
+		}
+		if l.Remote == "" {
+			l.Shared = org.Remote
 		}
 		makers := slices.Compact(slices.Sorted(slices.Values(authors(tx, b.job.Request))))
 		message = commitMessage(b.job, b.request, makers, "Corpus-Reviewer: "+review.Seat, "Corpus-Candidate: "+review.Commit)
@@ -139,7 +142,7 @@ func (b bench) try(ctx context.Context, by Actor) (l state.Landing, err error) {
 		}
 		return l, b.announce(ctx, l)
 	}
-	if err := b.repo().Swap(ctx, l.Branch, l.Onto, l.Commit, "corpus: land "+b.job.Request); err != nil {
+	if err := b.swap(ctx, l); err != nil {
 		return l, err
 	}
 	return l, b.finish(context.WithoutCancel(ctx), l, l.Commit)
@@ -151,7 +154,10 @@ func (b bench) record(ctx context.Context, l state.Landing) error {
 
 // rehearse makes the commit that is to land, and finds out all that could stop it.
 func (b bench) rehearse(ctx context.Context, l *state.Landing, message string) (err error) {
-	if l.Onto, err = b.tip(ctx, l.Remote, l.Branch); err != nil {
+	if err := b.gather(ctx); err != nil {
+		return err
+	}
+	if l.Onto, err = b.tip(ctx, cmp.Or(l.Remote, l.Shared), l.Branch); err != nil {
 		return err
 	}
 	tree, err := b.merge(ctx, l.Onto)
@@ -168,7 +174,7 @@ func (b bench) rehearse(ctx context.Context, l *state.Landing, message string) (
 	if failed := failure(l.Checks); failed != "" {
 		return fmt.Errorf("on the merged result, %s; mend %s and land again, or %s", failed, l.Branch, b.redo())
 	}
-	if l.Remote != "" {
+	if l.Remote != "" || l.Shared != "" {
 		return nil
 	}
 	return b.checkCheckouts(ctx, *l)
@@ -226,6 +232,10 @@ func (b bench) checkCheckouts(ctx context.Context, l state.Landing) error {
 
 // finish carries a landing that is on the branch to the checkouts, and writes the receipt.
 func (b bench) finish(ctx context.Context, l state.Landing, tip string) error {
+	if l.Shared != "" {
+		l.Note = b.pull(ctx, l, tip)
+		return b.receipt(ctx, l)
+	}
 	checkouts, err := b.repo().Attached(ctx, l.Branch)
 	if err != nil {
 		return err
@@ -283,7 +293,7 @@ func (b bench) resume(ctx context.Context, again bool) (begun bool, err error) {
 				return true, b.announce(ctx, l)
 			}
 		default:
-			tip, err := b.tip(ctx, "", l.Branch)
+			tip, err := b.tip(ctx, l.Shared, l.Branch)
 			if err != nil {
 				return false, err
 			}

@@ -43,7 +43,7 @@ func (b bench) snapshot(ctx context.Context) (c state.Sealed, nested []string, e
 	for _, change := range changes {
 		c.Changed = append(c.Changed, change.Path)
 	}
-	return c, nested, errors.Join(err, b.repo().Keep(ctx, c.Ref, c.Commit))
+	return c, nested, errors.Join(err, b.keep(ctx, c.Ref, c.Commit))
 }
 
 // seal makes a candidate, tests it, and sends it to review or back to its maker.
@@ -82,8 +82,13 @@ func (b bench) seal(ctx context.Context) error {
 			return errOvertaken
 		}
 		state.Candidates.Put(tx, job.ID, c.N, c)
-		if job.Revision = c.Revision; c.Fault == "" {
+		if job.Revision = c.Revision; c.Fault == "" && job.Eyes != b.job.Eyes {
+			return errOvertaken
+		} else if c.Fault == "" && b.placement.Here(job.Eyes) {
 			return b.beginReview(tx, job, c)
+		} else if c.Fault == "" {
+			job.Phase, job.Turn = state.JobReviewing, 0 // The reviewer's machine receives it.
+			return nil
 		}
 		turn, _ := tx.Message(b.attempt.Turn)
 		b.sendBack(tx, job, c.Fault, faultFacts(c, turn))
@@ -143,7 +148,7 @@ func (b bench) outside(ctx context.Context, within scope.Scope, c state.Sealed) 
 // test runs the checks on a candidate and, if they pass, leaves a tree of it for the reviewer.
 func (b bench) test(ctx context.Context, c *state.Sealed) (err error) {
 	c.Checks, err = b.check(ctx, c.Commit)
-	if c.Fault = failure(c.Checks); err == nil && c.Fault == "" {
+	if c.Fault = failure(c.Checks); err == nil && c.Fault == "" && b.placement.Here(b.job.Eyes) {
 		_, err = b.furnish(ctx, b.proof(), c.Commit) // Afresh, as the checks may have changed it.
 	}
 	var broken setupError

@@ -75,9 +75,11 @@ func (s Shop) Start(ctx context.Context, o Order) (state.Job, error) {
 	}
 	base, entries := b.job.Base, scopeOf(b.job, b.request)
 	if base == "" {
-		if base, err = s.tip(ctx, b.roster.Org.Landing.Remote, b.roster.Org.Branch); err != nil {
+		if base, err = s.tip(ctx, source(b.roster.Org), b.roster.Org.Branch); err != nil {
 			return state.Job{}, err
 		}
+	} else if err := b.gather(ctx); err != nil {
+		return state.Job{}, err
 	}
 	wanted, err := s.survey(ctx, base, entries)
 	if err != nil {
@@ -101,7 +103,7 @@ func (s Shop) Start(ctx context.Context, o Order) (state.Job, error) {
 
 // enter finds or adds an order's request, and admits its job.
 func (s Shop) enter(tx *state.Tx, o Order) (b bench, err error) {
-	if b.roster = tx.Confirmed().Roster; o.New != nil {
+	if b.Shop, b.roster = s, tx.Confirmed().Roster; o.New != nil {
 		b.request, err = AddRequest(tx, o.By, *o.New, s.Now())
 	} else {
 		b.request, err = FindRequest(tx, o.Request)
@@ -135,7 +137,7 @@ func (s Shop) begin(tx *state.Tx, b *bench, base string, wanted scope.Scope) err
 		b.request.Hands, b.request.Eyes = job.Hands, job.Eyes
 		tx.SaveRequest(b.request, b.request.Contract.Contract, job.Coordinator, s.Now())
 	}
-	state.Down.Set(tx, state.Down.Get(tx) && job.Coordinator != spec.Operator)
+	state.Down(s.Machine).Set(tx, state.Down(s.Machine).Get(tx) && job.Coordinator != spec.Operator)
 	*job = tx.SaveJob(*job)
 	return nil
 }

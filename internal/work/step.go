@@ -23,10 +23,12 @@ type bench struct {
 	request   state.Request
 	attempt   state.Attempt
 	candidate state.Sealed
+	placement reconciler.Placement
 }
 
 func (s Shop) bench(tx *state.Tx, step state.Step) bench {
 	b := bench{Shop: s, step: step, roster: tx.Confirmed().Roster, attempt: state.Attempts.Last(tx, step.Job), candidate: state.Candidates.Last(tx, step.Job)}
+	b.placement = s.Placement(tx)
 	b.job, _ = tx.Job(step.Job)
 	b.request, _ = tx.Request(b.job.Request)
 	return b
@@ -66,10 +68,12 @@ func (s Shop) Step(ctx context.Context, id string) error {
 		if err != nil {
 			return err
 		}
-		if phase := b.job.Phase; phase != state.JobPreparing && phase != state.JobSealing && (!first || phase != step.Phase) {
+		if phase := b.job.Phase; phase != state.JobPreparing && phase != state.JobSealing && (!first || phase != step.Phase) || !b.placement.Takes(b.job) {
 			break
 		}
-		if err := b.take(ctx); err != nil && ctx.Err() == nil && !errors.Is(err, errOvertaken) {
+		if err := b.take(ctx); errors.Is(err, state.ErrUnreachable) {
+			break // That is no fault of the job's, whose step is taken again.
+		} else if err != nil && ctx.Err() == nil && !errors.Is(err, errOvertaken) {
 			if err := b.park(ctx, b.job.Phase, err.Error()); err != nil && !errors.Is(err, errOvertaken) {
 				return err
 			}
@@ -87,6 +91,9 @@ func (s Shop) release(ctx context.Context, step state.Step) error {
 }
 
 func (b bench) take(ctx context.Context) error {
+	if err := b.gather(ctx); err != nil {
+		return err
+	}
 	switch b.job.Phase {
 	case state.JobPreparing:
 		return b.prepare(ctx)
@@ -95,6 +102,9 @@ func (b bench) take(ctx context.Context) error {
 	case state.JobSealing:
 		return b.seal(ctx)
 	case state.JobReviewing:
+		if b.job.Turn == 0 {
+			return b.receive(ctx)
+		}
 		b.spare(b.proof())
 		return b.advance(ctx, b.afterReview)
 	case state.JobLanding:
@@ -115,7 +125,8 @@ func (b bench) park(ctx context.Context, resume state.Phase, why string) error {
 
 // prepare sees to it that the maker has a tree, and gives it a turn.
 func (b bench) prepare(ctx context.Context) error {
-	if !b.prepared() {
+	// A tree that is here is out of date if the last maker was on another machine.
+	if _, sitting := b.roster.Seats[b.attempt.Seat]; !b.prepared() || sitting && !b.placement.Here(b.attempt.Seat) {
 		if err := b.prepareTree(ctx, cmp.Or(b.candidate.Commit, b.job.Base)); err != nil {
 			return err
 		}
@@ -157,6 +168,9 @@ func (b bench) give(tx *state.Tx, job state.Job, review int, place state.Place, 
 	}
 	if review > 0 {
 		m.Seat = job.Eyes
+	}
+	if !b.Placement(tx).Here(m.Seat) { // The tree is here, so the seat must have changed.
+		return 0, errOvertaken
 	}
 	tx.SetThread(m.Thread, place)
 	m, err := reconciler.Post(tx, m)

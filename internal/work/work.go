@@ -128,20 +128,13 @@ func checkSeats(tx *state.Tx, job state.Job) error {
 	return tx.Confirmed().Roster.CheckPair(job.Hands, job.Eyes)
 }
 
-// upstream is the ref that follows the remote's branch, where work lands by pushing.
-const upstream = "refs/corpus/upstream"
-
 // tip returns the end of the branch that jobs start from and land on.
 func (s Shop) tip(ctx context.Context, remote, branch string) (tip string, err error) {
 	switch {
 	case branch == "":
 		return "", errors.New("there is no branch for jobs to land on: declare org.branch, and run `corpus apply`")
 	case remote != "":
-		err = s.Locked(ctx, "fetch", func() (err error) {
-			tip, err = s.repo().Fetch(ctx, remote, branch, upstream)
-			return err
-		})
-		return tip, err
+		return s.Upstream(ctx, remote, branch)
 	}
 	if tip, err = s.repo().Resolve(ctx, "refs/heads/"+branch); err != nil && ctx.Err() == nil {
 		err = fmt.Errorf("the branch %s has no commit for jobs to start from: make one, or change org.branch (%w)", branch, err)

@@ -39,7 +39,8 @@ CREATE TABLE intents (
 	action TEXT NOT NULL,
 	kind   TEXT NOT NULL,
 	target TEXT NOT NULL,
-	body   TEXT NOT NULL
+	body   TEXT NOT NULL,
+	machine TEXT NOT NULL
 );
 
 CREATE TABLE seats (

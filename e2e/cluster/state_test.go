@@ -1,0 +1,112 @@
+package cluster
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"corpus/internal/testkit"
+	"corpus/internal/testkit/postgres"
+	"corpus/reconciler"
+)
+
+// It follows the steps of docs/machines.md.
+func TestFromOneMachineToTwoAndBack(t *testing.T) {
+	t.Parallel()
+	url := postgres.New(t).Database(t)
+	withURL := func(o *testkit.Org, command string) string {
+		return o.Run("sh", "-c", `echo "$0" | corpus state `+command, url)
+	}
+	const one = `
+org: name: "o"
+hosts: local: plugin: "exec"
+seats: [string]: {duty: "d", reason: "r", host: "local", options: command: ["sh"]}
+seats: first: {}
+`
+	laptop := testkit.New(t)
+	remote := laptop.AddRemote()
+	laptop.Write("roster.cue", one)
+	laptop.Corpus("apply", "--yes")
+	laptop.Corpus("ask", "first", "echo kept | tee scratch/note")
+	laptop.Corpus("finding", "add", "The gasket leaks")
+	refused(t, laptop, "an organisation of its own", "env", "CORPUS_STATE="+url, "corpus", "status")
+	laptop.Corpus("up")
+	refused(t, laptop, "corpus down", "env", "CORPUS_STATE="+url, "corpus", "state", "move", "postgres")
+	laptop.Corpus("down")
+	history := laptop.Corpus("history", "--json")
+	has(t, withURL(laptop, "move postgres"), "verified")
+	has(t, laptop.Corpus("history", "--json"), history)
+	has(t, laptop.Corpus("search", "gaskets"), "leaks")
+
+	laptop.Corpus("up", "--machine", "laptop")
+	laptop.Write("roster.cue", one+"machines: {laptop: {}, tower: {}}\nseats: {first: machine: \"laptop\", second: machine: \"tower\"}\n")
+	laptop.Corpus("apply", "--yes")
+	laptop.Run("sh", "-c", "git add roster.cue && git commit -qm Grow && git push -q origin main")
+	has(t, laptop.Corpus("ask", "first", "cat scratch/note"), "kept")
+	tower := testkit.Clone(t, remote)
+	withURL(tower, "join")
+	tower.Corpus("up", "--machine", "tower")
+	has(t, laptop.Corpus("ask", "second", "pwd"), tower.Dir)
+
+	laptop.Corpus("down")
+	refused(t, laptop, "corpus down", "corpus", "state", "move", "sqlite")
+	tower.Corpus("down")
+	laptop.Corpus("state", "move", "sqlite")
+	has(t, laptop.Corpus("logs", "second"), tower.Dir)
+	has(t, laptop.Corpus("ask", "first", "cat scratch/note"), "kept")
+	refused(t, tower, "has moved out", "corpus", "status")
+	must(t, os.RemoveAll(filepath.Join(tower.Dir, ".git", "corpus")))
+}
+
+func TestNoMachineRunsWhatWasNotSignedAndABackupMendsIt(t *testing.T) {
+	t.Parallel()
+	cluster, a, b, c := three(t, roster)
+	backup := filepath.Join(t.TempDir(), "backup.db")
+	a.Corpus("send", "sc", "sleep 600")
+	awaitStatus(t, a, "sc", reconciler.Working)
+	a.Corpus("state", "backup", backup)
+	for _, edit := range []string{
+		`UPDATE confirmed SET body = replace(body, '"sh"', '"true"') WHERE name = 'sb'`,
+		`UPDATE receipts SET body = replace(body, '"sh"', '"true"') WHERE target = 'sb'`,
+	} {
+		postgres.Exec(t, cluster.URL, edit)
+		refused(t, b, "cannot verify the seat sb", "corpus", "ask", "sb", "true")
+	}
+	has(t, a.Corpus("state", "restore", backup, "--yes"), "paused")
+	a.Corpus("resume")
+	has(t, c.Corpus("ask", "sb", "echo $CORPUS_SEAT"), "sb")
+	has(t, a.Corpus("ask", "sc", "pwd"), c.Dir)
+	if !b.Status().Loop.Running {
+		t.Error("a loop did not outlast the restore")
+	}
+	for _, o := range cluster.Machines {
+		o.ForgiveSupervisors()
+	}
+}
+
+func TestWhatAKilledSupervisorCouldNotReportIsCountedOnce(t *testing.T) {
+	t.Parallel()
+	cluster := testkit.NewCluster(t, roster, "a")
+	a := cluster.Machines["a"]
+	a.Corpus("send", "sa", `touch begun; until test -e go; do sleep 0.05; done; echo '{"corpus":"usage","usd":0.25}'; sleep 600`)
+	a.Corpus("send", "sa", "echo next >next")
+	awaitStatus(t, a, "sa", reconciler.Working)
+	await(t, "the prompt is stored", func() bool { return strings.Contains(a.Corpus("logs", "sa"), "touch begun") })
+	supervisor := a.Seat("sa").Supervisor
+	must(t, cluster.Server.Crash())
+	a.Write(desk("sa", "go"), "")
+	await(t, "the spend is on disk", func() bool {
+		return strings.Contains(a.Run("sh", "-c", "cat .git/corpus/unreported/*.json || true"), `"usd":0.25`)
+	})
+	must(t, syscall.Kill(supervisor, syscall.SIGKILL))
+	if a.Read(desk("sa", "next")) != "" {
+		t.Error("a turn started with no database")
+	}
+	must(t, cluster.Server.Start())
+	await(t, "the next turn is taken", func() bool { return a.Read(desk("sa", "next")) != "" })
+	if spent := a.Seat("sa").Spent; spent.USD != 0.25 || spent.Turns != 2 {
+		t.Errorf("it has spent %+v", spent)
+	}
+}

@@ -1,0 +1,82 @@
+package work
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"corpus/spec"
+	"corpus/state"
+)
+
+// source returns the remote whose branch jobs start from, or "" if it is the clone's own.
+func source(org spec.Org) string { return cmp.Or(org.Landing.Remote, org.Remote) }
+
+// keep gives a commit a ref of corpus's own, here and where the other machines can fetch it.
+func (b bench) keep(ctx context.Context, ref, commit string) error {
+	if err := b.repo().Keep(ctx, ref, commit); err != nil || b.roster.Org.Remote == "" {
+		return err
+	}
+	return b.repo().Publish(ctx, b.roster.Org.Remote, ref, commit)
+}
+
+// bring fetches a commit that another machine has kept.
+func (b bench) bring(ctx context.Context, ref, commit string) error {
+	remote := b.roster.Org.Remote
+	if remote == "" || commit == "" || b.repo().Has(ctx, commit) {
+		return nil
+	}
+	return b.Locked(ctx, "fetch", func() error {
+		found, err := b.repo().Fetch(ctx, remote, ref, ref)
+		if err == nil && found != commit {
+			err = fmt.Errorf("%s has %s at %s, not %s", remote, short(found), ref, short(commit))
+		}
+		return err
+	})
+}
+
+// gather fetches the job's base and its last candidate, if they were made on another machine.
+func (b bench) gather(ctx context.Context) error {
+	if err := b.bring(ctx, b.candidate.Ref, b.candidate.Commit); err != nil {
+		return err
+	}
+	if org := b.roster.Org; org.Remote == "" || b.job.Base == "" || b.repo().Has(ctx, b.job.Base) {
+		return nil
+	}
+	_, err := b.Upstream(ctx, source(b.roster.Org), b.roster.Org.Branch)
+	return err
+}
+
+// receive gives the review of a candidate that was sealed on another machine its tree and its turn.
+func (b bench) receive(ctx context.Context) error {
+	if _, err := b.furnish(ctx, b.proof(), b.candidate.Commit); err != nil {
+		return err
+	}
+	return b.advance(ctx, func(tx *state.Tx, job *state.Job) error {
+		if job.Eyes != b.job.Eyes {
+			return errOvertaken
+		}
+		return b.beginReview(tx, job, b.candidate)
+	})
+}
+
+// swap moves the branch that a landing is for, provided that it has not moved.
+func (b bench) swap(ctx context.Context, l state.Landing) error {
+	if l.Shared != "" {
+		return b.repo().SwapRemote(ctx, l.Shared, l.Branch, l.Onto, l.Commit)
+	}
+	return b.repo().Swap(ctx, l.Branch, l.Onto, l.Commit, "corpus: land "+b.job.Request)
+}
+
+// pull brings this clone's branch up to a landing on the remote. If it cannot, it says so.
+func (b bench) pull(ctx context.Context, l state.Landing, tip string) (note string) {
+	ours, err := b.tip(ctx, "", l.Branch)
+	behind := false
+	if err == nil {
+		behind, err = b.repo().Contains(ctx, tip, ours)
+	}
+	if err == nil && behind && b.repo().Follow(ctx, l.Branch, ours, tip, "corpus: land "+b.job.Request) == nil {
+		return ""
+	}
+	return fmt.Sprintf("It is on %s of %s. The clone on %s has work of its own in the way, so pull it there yourself.", l.Branch, l.Shared, b.Machine)
+}

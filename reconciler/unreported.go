@@ -1,0 +1,48 @@
+package reconciler
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+
+	"corpus/state"
+)
+
+func (r *Reconciler) unreported(run string) string { return r.Project.State("unreported", run+".json") }
+
+// KeepUnreported puts the events that a run has not been able to report on this machine's
+// disk, or with none forgets them. Whoever settles the run reports them first.
+func (r *Reconciler) KeepUnreported(run string, events []state.Event) error {
+	path := r.unreported(run)
+	if len(events) == 0 {
+		return os.RemoveAll(path)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return renameio.WriteFile(path, encode(events), 0o600, renameio.WithTempDir(filepath.Dir(path)))
+}
+
+// catchUp reports what a run's supervisor could not. A repeat is harmless.
+func (r *Reconciler) catchUp(ctx context.Context, run string) error {
+	text, err := os.ReadFile(r.unreported(run))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	var events []state.Event
+	if err == nil {
+		err = json.Unmarshal(text, &events)
+	}
+	if err == nil {
+		err = r.Report(ctx, events)
+	}
+	if err != nil {
+		return err
+	}
+	return r.KeepUnreported(run, nil)
+}
