@@ -24,6 +24,9 @@ func always(*state.Tx) error { return nil }
 // Backup writes one consistent reading of the store to a new SQLite file, whatever is
 // running, and returns the number of rows.
 func (r *Reconciler) Backup(ctx context.Context, file string) (rows int, err error) {
+	if file, err = filepath.Abs(file); err != nil {
+		return 0, err
+	}
 	if _, err := os.Lstat(file); err == nil {
 		return 0, fmt.Errorf("%s exists already: name a new file", file)
 	}
