@@ -5,10 +5,11 @@ LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 AGENTS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/corpus-test-agents
 # Where `make test-cluster` installs PostgreSQL, if it is missing and Debian's cannot be had.
 POSTGRES ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/corpus-test-postgres
+WITH_POSTGRES = postgres=$$(.ci/postgres '$(POSTGRES)') && CORPUS_TEST_POSTGRES=$$postgres
 
 export CGO_ENABLED := 0
 
-.PHONY: build run test test-cluster test-hosts test-ui agents lint bench bench-hosts generate
+.PHONY: build run test test-cluster test-hosts test-ui agents lint bench bench-cluster bench-hosts generate
 .PHONY: test-race test-faults fuzz vulncheck dist
 
 build:
@@ -25,8 +26,7 @@ test:
 
 # The tests start their own servers, and keep every store in one.
 test-cluster:
-	postgres=$$(.ci/postgres '$(POSTGRES)') && \
-	CORPUS_TEST_POSTGRES=$$postgres go test -count=1 -timeout 30m -run '$(RUN)' ./state ./reconciler ./e2e/cluster
+	$(WITH_POSTGRES) go test -count=1 -timeout 30m -run '$(RUN)' ./state ./reconciler ./e2e/cluster
 
 test-hosts: agents
 	CORPUS_TEST_AGENTS='$(AGENTS)/bin' go test -count=1 -timeout 30m -run '$(RUN)' ./e2e/agents
@@ -67,6 +67,9 @@ bench:
 
 bench-hosts: agents
 	CORPUS_TEST_AGENTS='$(AGENTS)/bin' go test -run '^$$' -bench AgentTurn -benchtime 1x -timeout 30m ./bench
+
+bench-cluster:
+	$(WITH_POSTGRES) go test -run '^$$' -bench Machines -benchtime 1x ./bench
 
 generate:
 	go generate ./...
