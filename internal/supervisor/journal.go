@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -20,7 +21,9 @@ const (
 	maxJoined = 32 << 10
 	// storePatience is how long a store that fails is tried again.
 	storePatience = 2 * time.Minute
-	storeRetry    = 100 * time.Millisecond
+	storeRetry    = 250 * time.Millisecond
+	// restartPatience is how long a turn goes on while its database may only be restarting.
+	restartPatience = 30 * time.Second
 )
 
 // journal numbers a run's events and reports them in batches.
@@ -91,7 +94,7 @@ func (j *journal) flush(ctx context.Context) error {
 	if len(j.pending) == 0 {
 		return nil
 	}
-	for deadline := time.Now().Add(storePatience); ; time.Sleep(storeRetry) {
+	for began := time.Now(); ; time.Sleep(storeRetry) {
 		brief, cancel := context.WithTimeout(ctx, storeRetry)
 		err := j.r.Report(brief, j.pending)
 		if cancel(); err == nil {
@@ -99,7 +102,10 @@ func (j *journal) flush(ctx context.Context) error {
 			j.keep()
 			return nil
 		}
-		if j.keep(); j.cutOff || time.Now().After(deadline) {
+		if j.keep(); !errors.Is(err, state.ErrUnreachable) || time.Since(began) > restartPatience {
+			j.failing(err)
+		}
+		if j.cutOff || time.Since(began) > storePatience || j.r.Store.Gone() {
 			j.cutOff = true
 			return err
 		}
