@@ -23,7 +23,7 @@ func (s *storm) recover() {
 		}
 		return s.confirmAll() && s.advanceJobs() && !slices.ContainsFunc(s.Status().Seats, busy)
 	}
-	if !testkit.Eventually(drained) && !testkit.Eventually(drained) {
+	if !testkit.Eventually(drained) {
 		output, _ := s.Command("sh", "-c", "corpus apply --yes; corpus status; corpus job list; git status --short").CombinedOutput()
 		s.t.Errorf("the work did not drain:\n%s", output)
 	}
