@@ -77,7 +77,7 @@ func (s *storm) checkLandings() {
 
 func (s *storm) checkStore(one func(query string, args ...any) string) {
 	taken := map[string]int{}
-	for _, task := range strings.Fields(s.Read(".agent/one/log") + s.Read(".agent/two/log") + s.Read(".agent/keeper/log")) {
+	for task := range strings.FieldsSeq(s.Read(".agent/one/log") + s.Read(".agent/two/log") + s.Read(".agent/keeper/log")) {
 		if taken[task]++; taken[task] > 1 {
 			s.t.Errorf("%s was done twice", task)
 		}

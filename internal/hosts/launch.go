@@ -3,6 +3,7 @@ package hosts
 import (
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 	"sync"
@@ -37,7 +38,7 @@ func (r *Room) Launch(binary Binary) (*Plugin, error) {
 		return nil, errors.Join(fmt.Errorf("%s has just changed", binary.Path), err)
 	}
 	cmd := exec.Command(binary.Path) //nolint:noctx // Kill ends it, with all below it.
-	cmd.Env = []string{plugin.EnvUnixSocketDir + "=" + project.RunDir(r.ID, "tmp")}
+	cmd.Env = []string{plugin.EnvUnixSocketDir + "=" + project.RunDir(r.ID, "tmp"), fmt.Sprint(hostpb.ParentVariable, "=", os.Getpid())}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	p := &Plugin{mark: Mark(r.ID), stderr: &tail{limit: 1000}}
 	p.client = plugin.NewClient(&plugin.ClientConfig{

@@ -223,6 +223,7 @@ func (r *Room) UsePlace(dir string, write, env []string) error {
 func (r *Room) Start(cmd *exec.Cmd) error { return r.start(cmd, cmd.Start) }
 
 func (r *Room) start(cmd *exec.Cmd, start func() error) (err error) {
+	proc.KeepFiles()
 	cmd.Dir, cmd.Env = r.Dir, slices.Concat(r.Env, cmd.Env)
 	if r.Confined {
 		err = r.Policy.Start(cmd, start)

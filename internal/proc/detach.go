@@ -4,6 +4,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
+	"sync"
 	"syscall"
 )
 
@@ -18,6 +20,7 @@ func Detach(cmd *exec.Cmd, log string) (ID, error) {
 		return ID{}, err
 	}
 	defer output.Close()
+	KeepFiles()
 	cmd.Stdout, cmd.Stderr = output, output
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
@@ -27,3 +30,15 @@ func Detach(cmd *exec.Cmd, log string) (ID, error) {
 	go func() { _ = cmd.Wait() }() // It reports through the store, not its exit status.
 	return id, err
 }
+
+// KeepFiles stops the files that this process inherited, beyond its standard streams,
+// from passing to what it starts. A run could write through one, and a pipe that it
+// held would keep the operator's shell waiting.
+var KeepFiles = sync.OnceFunc(func() {
+	open, _ := os.ReadDir("/dev/fd") // Every system that corpus runs on has it.
+	for _, file := range open {
+		if fd, err := strconv.Atoi(file.Name()); err == nil && fd > 2 {
+			syscall.CloseOnExec(fd)
+		}
+	}
+})

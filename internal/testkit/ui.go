@@ -62,7 +62,7 @@ func (u UI) Request(path string, form url.Values) *http.Request {
 // Open sends a request and returns the status and the body, which is closed when the test ends.
 func (u UI) Open(request *http.Request) (int, io.Reader) {
 	u.org.tb.Helper()
-	response, err := new(http.Transport).RoundTrip(request) //nolint:bodyclose // The clean-up does.
+	response, err := new(http.Transport).RoundTrip(request)
 	if err != nil {
 		u.org.tb.Fatal(err)
 	}

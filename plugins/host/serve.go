@@ -3,8 +3,11 @@ package host
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
 	"os"
 	"runtime"
+	"strconv"
 	"sync/atomic"
 
 	"github.com/hashicorp/go-hclog"
@@ -34,8 +37,12 @@ func Serve(h Host) {
 }
 
 func endWithParent() {
-	pid := os.Getppid()
-	if parent, err := proc.Find(pid); os.Getppid() != pid || err == nil && parent.Wait(context.Background()) == nil {
+	// The parent may have gone before this process could look, so it says who it was.
+	pid, err := strconv.Atoi(os.Getenv(hostpb.ParentVariable))
+	if err != nil {
+		pid = os.Getppid()
+	}
+	if parent, err := proc.Find(pid); errors.Is(err, fs.ErrNotExist) || err == nil && parent.Wait(context.Background()) == nil {
 		exit(1)
 	}
 }

@@ -16,6 +16,9 @@ import (
 // PluginName is the name under which a binary serves [Plugin].
 const PluginName = "host"
 
+// ParentVariable holds, for a plugin, the pid of the process that it must not outlive.
+const ParentVariable = "CORPUS_PARENT"
+
 // MaxMessage is the size of the largest gRPC message that either side accepts.
 const MaxMessage = 16 << 20
 
