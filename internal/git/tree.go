@@ -58,7 +58,10 @@ func (t Tree) Fill(ctx context.Context, commit string) error {
 
 // Restore makes the tracked files those of a commit, and leaves the others.
 func (t Tree) Restore(ctx context.Context, commit string) error {
-	_, err := t.outside(t.index()).run(ctx, "read-tree", "--reset", "-u", commit)
+	c, err := t.filtering(ctx, t.index())
+	if err == nil {
+		_, err = c.run(ctx, "read-tree", "--reset", "-u", commit)
+	}
 	return err
 }
 
@@ -158,7 +161,10 @@ func (t Tree) Snapshot(ctx context.Context, base string, skip func(path string) 
 	}
 	defer os.RemoveAll(scratch)
 	index := filepath.Join(scratch, "index")
-	c := t.outside(index)
+	c, err := t.filtering(ctx, index)
+	if err != nil {
+		return "", nil, err
+	}
 	if err = copyDated(t.index(), index); errors.Is(err, fs.ErrNotExist) { // `git clean` spares only the files.
 		_, err = c.run(ctx, "read-tree", base)
 	}

@@ -210,7 +210,7 @@ func (b bench) run(ctx context.Context, tree git.Tree, command string) (state.Ch
 	}
 	defer room.Remove()
 	room.Pass(b.roster.Org.Workspace.Env...)
-	if err := errors.Join(room.UseAccess(b.roster, b.job.Hands), room.UsePlace(tree.Dir(), []string{tree.Dir()}, b.place(tree, b.attempt.N).Env)); err != nil {
+	if err := errors.Join(room.UseAccess(b.access(command), b.job.Hands), room.UsePlace(tree.Dir(), []string{tree.Dir()}, b.place(tree, b.attempt.N).Env)); err != nil {
 		return result, err
 	}
 	timeout := cmp.Or(seat.Timeout.Std(), 30*time.Minute) // The maker's seat may have gone.

@@ -28,7 +28,7 @@ type Order struct {
 
 // admit returns the job that an order would start or go on with, or why it may not.
 func admit(tx *state.Tx, r state.Request, o Order) (job state.Job, err error) {
-	if err := cmp.Or(checkWanted(r), checkOpen(tx, r.Part)); err != nil {
+	if err := cmp.Or(checkWanted(r), checkOpen(tx, r.Part), checkStandIns(r, o)); err != nil {
 		return job, err
 	}
 	if waits := open(tx, needsOf(tx, r)); len(waits) > 0 {

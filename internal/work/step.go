@@ -213,7 +213,7 @@ func (b bench) afterReview(tx *state.Tx, job *state.Job) error {
 	switch {
 	case review.Revision != request.Revision:
 		job.Phase, job.Facts = state.JobPreparing, "The request has been revised. Your tree is as you left it."
-	case review.Verdict == state.Pass:
+	case review.Verdict == state.Pass && turn.Status == state.Done: // Until then, it could have been made stricter.
 		job.Phase, job.Facts = state.JobPassed, ""
 		reconciler.Coordinate(tx, *job, fmt.Sprintf("has passed its review. Nothing lands until `corpus land %s`.\n\n%s", job.Request, findings), b.Now())
 	case review.Verdict == state.Amend:
@@ -224,6 +224,8 @@ func (b bench) afterReview(tx *state.Tx, job *state.Job) error {
 		job.Phase = state.JobSealing
 	case was:
 		reconciler.Park(tx, job, state.JobSealing, why, b.Now())
+	case review.Verdict == state.Pass:
+		reconciler.Park(tx, job, state.JobSealing, fmt.Sprintf("the turn of %s failed, so its pass does not count. %s", review.Seat, turn.Error), b.Now())
 	default:
 		reconciler.Park(tx, job, state.JobSealing, fmt.Sprintf("the turn of %s ended with no verdict, which is not a pass. %s", review.Seat, turn.Error), b.Now())
 	}

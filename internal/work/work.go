@@ -4,6 +4,7 @@
 package work
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -111,10 +112,16 @@ func findOpenJob(tx *state.Tx, by Actor, typed string) (state.Job, error) {
 // on an earlier one's candidate, so they all count.
 func authors(tx *state.Tx, request string) (seats []string) {
 	for _, job := range tx.JobsFor(request) {
-		for _, attempt := range state.Attempts.Of(tx, job.ID) {
-			if turn, _ := tx.Message(attempt.Turn); turn.Attempts > 0 || turn.Ended.IsZero() {
-				seats = append(seats, attempt.Seat)
-			}
+		seats = append(seats, makers(tx, job)...)
+	}
+	return seats
+}
+
+// makers returns the seats that have had, or may yet have, a turn in a job's tree.
+func makers(tx *state.Tx, job state.Job) (seats []string) {
+	for _, attempt := range state.Attempts.Of(tx, job.ID) {
+		if turn, _ := tx.Message(attempt.Turn); turn.Attempts > 0 || turn.Ended.IsZero() {
+			seats = append(seats, attempt.Seat)
 		}
 	}
 	return seats
@@ -125,7 +132,7 @@ func checkSeats(tx *state.Tx, job state.Job) error {
 	if slices.Contains(authors(tx, job.Request), job.Eyes) {
 		return fmt.Errorf("%s has worked on this request, so it cannot review it: name other eyes", job.Eyes)
 	}
-	return tx.Confirmed().Roster.CheckPair(job.Hands, job.Eyes)
+	return cmp.Or(tx.Confirmed().Roster.CheckPair(job.Hands, job.Eyes), checkFamilies(tx, job))
 }
 
 // tip returns the end of the branch that jobs start from and land on.
