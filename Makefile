@@ -27,6 +27,7 @@ test:
 # The tests start their own servers, and keep every store in one.
 test-cluster:
 	$(WITH_POSTGRES) go test -count=1 -timeout 30m -run '$(RUN)' ./state ./reconciler ./e2e/cluster
+	$(WITH_POSTGRES) go test -count=1 -timeout 30m -run 'TestScripts/$(RUN)' ./e2e
 
 test-hosts: agents
 	CORPUS_TEST_AGENTS='$(AGENTS)/bin' go test -count=1 -timeout 30m -run '$(RUN)' ./e2e/agents

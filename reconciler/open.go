@@ -10,15 +10,17 @@ import (
 	"strings"
 	"time"
 
+	"corpus/internal/git"
 	"corpus/internal/project"
 	"corpus/internal/site"
 	"corpus/state"
 )
 
 var (
-	errMoved   = errors.New("the organisation has moved out of this store: use the clone in which `corpus state move` was run, or `corpus state join` its new database")
-	errForeign = fmt.Errorf("the database holds another organisation than this clone's, or none: check %s, or run `corpus state restore`", project.StateVariable)
-	errOwn     = fmt.Errorf("this clone has an organisation of its own, in SQLite: unset %s, or take it to the database with `corpus state move`", project.StateVariable)
+	errMoved     = errors.New("the organisation has moved out of this store: use the clone in which `corpus state move` was run, or `corpus state join` its new database")
+	errForeign   = fmt.Errorf("the database holds another organisation than this clone's, or none: check %s, or run `corpus state restore`", project.StateVariable)
+	errUnrelated = fmt.Errorf("the database holds the organisation of another repository: unset %s, or run `corpus state join` if this is a clone of that one", project.StateVariable)
+	errOwn       = fmt.Errorf("this clone has an organisation of its own, in SQLite: unset %s, or take it to the database with `corpus state move`", project.StateVariable)
 )
 
 // Open opens the organisation of a project: in the database that the clone has joined
@@ -73,13 +75,13 @@ func (r *Reconciler) Site() site.Site {
 
 // standing is what a store says of itself.
 type standing struct {
-	id    string
-	moved bool
-	fleet state.Fleet
+	id, lineage string
+	moved       bool
+	fleet       state.Fleet
 }
 
 func readStanding(tx *state.Tx) standing {
-	return standing{state.Identity.Get(tx).ID, state.Moved.Get(tx), state.Machines.Get(tx)}
+	return standing{state.Identity.Get(tx).ID, state.Lineage.Get(tx), state.Moved.Get(tx), state.Machines.Get(tx)}
 }
 
 // enter finds out which machine this clone is.
@@ -95,7 +97,12 @@ func (r *Reconciler) enter(ctx context.Context, afresh bool) error {
 		return nil
 	}
 	at, err := site.Load(r.Project)
+	repo := git.Repo{Project: r.Project.Main()}
 	if err == nil && (at.Organisation == "" || afresh) {
+		// A variable that was left set must not make one project's roster replace another's.
+		if !afresh && s.lineage != "" && !repo.Has(ctx, s.lineage) {
+			return errUnrelated
+		}
 		at, err = r.enrol(ctx, s.id)
 	}
 	if err != nil {
@@ -103,8 +110,12 @@ func (r *Reconciler) enter(ctx context.Context, afresh bool) error {
 	} else if at.Organisation != s.id {
 		return errForeign
 	}
-	if len(s.fleet.Clones) == 0 {
-		err = r.Store.Write(ctx, func(tx *state.Tx) { s.fleet = adopt(tx, at.Clone) })
+	if len(s.fleet.Clones) == 0 || s.lineage == "" {
+		first := repo.FirstCommit(ctx)
+		err = r.Store.Write(ctx, func(tx *state.Tx) {
+			s.fleet = adopt(tx, at.Clone)
+			state.Lineage.Set(tx, cmp.Or(state.Lineage.Get(tx), first))
+		})
 	}
 	r.site.Store(&at)
 	r.Store.Vouch(r.vouch)

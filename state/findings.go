@@ -79,7 +79,7 @@ func (tx *Tx) findings(clauses string, args ...any) []Finding {
 
 func (tx *Tx) corrections(id string) []Correction {
 	return all(tx, func(c *Correction) []any { return []any{&c.ID, &c.Author, &c.Text, instant{&c.At}} },
-		`WITH RECURSIVE later (id) AS (SELECT CAST($1 AS TEXT) UNION SELECT f.id FROM later JOIN findings AS f ON f.corrects <> '' AND f.corrects = later.id)
+		`WITH RECURSIVE later (id) AS (SELECT id FROM findings WHERE id = $1 UNION SELECT f.id FROM later JOIN findings AS f ON f.corrects <> '' AND f.corrects = later.id)
 		SELECT id, author, text, at FROM findings WHERE id IN (SELECT id FROM later) AND id <> $1 ORDER BY seq`, id)
 }
 

@@ -14,6 +14,9 @@ import (
 // Machines says which clone each machine is.
 const Machines Setting[Fleet] = "machines"
 
+// Lineage is a first commit of the repository that a shared store belongs to.
+const Lineage Setting[string] = "lineage"
+
 // Moved is set in a store that the organisation has left.
 const Moved Setting[bool] = "moved"
 

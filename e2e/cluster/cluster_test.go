@@ -25,7 +25,7 @@ machines: {a: {}, b: {}, c: {}}
 seats: [string]: {duty: "d", reason: "r", host: "local", options: command: *["sh"] | [...string]}
 seats: {sa: machine: "a", sb: machine: "b", sc: machine: "c"}
 _wait: "echo '{\"corpus\":\"usage\",\"usd\":0.25}'; git rev-parse HEAD >>$CORPUS_DESK/turns; until test -e $CORPUS_DESK/go; do sleep 0.05; done; echo '{\"corpus\":\"usage\",\"usd\":0.25}';"
-seats: maker: {machine: "a", role: "builder", options: command: ["sh", "-c", _wait + "echo made >>made.txt; touch $CORPUS_DESK/over"]}
+seats: maker: {machine: "a", role: "builder", options: command: ["sh", "-c", _wait + "echo made >>made.txt"]}
 seats: judge: {machine: "b", role: "reviewer", options: command: ["sh", "-c", _wait + "corpus verdict pass fine"]}
 `
 
@@ -184,6 +184,10 @@ func TestEverySeatIsReachedFromAnyMachineAndNoneSeesTheURL(t *testing.T) {
 	refused(t, guest, "not one of the organisation's machines", "corpus-reconcile")
 	refused(t, guest, `no machine "d"`, "corpus", "up", "--machine", "d")
 	has(t, guest.Corpus("ask", "sa", "pwd"), a.Dir)
+
+	stranger := testkit.New(t)
+	stranger.Run("sh", "-c", "rm -rf .git && git init -q")
+	refused(t, stranger, "another repository", "env", "CORPUS_STATE="+cluster.URL, "corpus", "status")
 
 	// Another machine confirms once its operator's key is trusted.
 	trusted := roster + `operators: second: "` + strings.TrimSpace(b.Corpus("key")) + "\"\n"

@@ -15,6 +15,12 @@ func (r Repo) Has(ctx context.Context, commit string) bool {
 	return err == nil
 }
 
+// FirstCommit returns one that the checked-out history begins with, or "" if there is none.
+func (r Repo) FirstCommit(ctx context.Context) string {
+	commit, _ := r.run(ctx, "rev-list", "--max-parents=0", "--max-count=1", "HEAD", "--") // It fails for a repository with no commit.
+	return commit
+}
+
 // HasRemote reports whether a remote of this name is set up.
 func (r Repo) HasRemote(ctx context.Context, remote string) bool {
 	_, err := r.run(ctx, "remote", "get-url", remote)
