@@ -91,6 +91,7 @@ func (d *decider) assignTurns() {
 		}
 		d.busy[head.Seat] = true
 		if d.takeSlot(head.Seat); !d.Here(head.Seat) {
+			d.Decision.Next = earliest(d.Decision.Next, d.Now.Add(recheck)) // Nothing tells of a machine that falls silent.
 			continue
 		}
 		if !live {

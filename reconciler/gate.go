@@ -14,6 +14,7 @@ import (
 	"corpus/internal/hosts"
 	"corpus/internal/proc"
 	"corpus/internal/project"
+	"corpus/internal/site"
 	"corpus/state"
 )
 
@@ -72,12 +73,13 @@ func (r *Reconciler) Confirm(ctx context.Context, v *Review, actions []Action, l
 // Recover makes the user's key the founder's, in place of one that is lost. Its
 // authority is that the user can write the store, which no confined run can.
 func (r *Reconciler) Recover(ctx context.Context, public ssh.PublicKey) error {
-	if at := r.Site(); len(at.Founders) > 0 && at.Founders[len(at.Founders)-1] != confirm.Line(public) {
-		at.Founders = append(slices.Clone(at.Founders), confirm.Line(public))
+	if at, err := site.Load(r.Project); err != nil {
+		return err
+	} else if len(at.Founders) > 0 && at.Founders[len(at.Founders)-1] != confirm.Line(public) {
+		at.Founders = append(at.Founders, confirm.Line(public))
 		if err := at.Save(r.Project); err != nil {
 			return err
 		}
-		r.site.Store(&at)
 	}
 	return r.Store.Write(ctx, func(tx *state.Tx) {
 		before, after := state.Founder.Get(tx), confirm.Line(public)

@@ -65,13 +65,8 @@ func open(ctx context.Context, p project.Project, url string, ready func(*Reconc
 	return r, nil
 }
 
-// Site returns the clone's place in a shared organisation.
-func (r *Reconciler) Site() site.Site {
-	if at := r.site.Load(); at != nil {
-		return *at
-	}
-	return site.Site{}
-}
+// Site returns the clone's place in a shared organisation, as it was when that was opened.
+func (r *Reconciler) Site() site.Site { return r.site }
 
 // standing is what a store says of itself.
 type standing struct {
@@ -117,7 +112,7 @@ func (r *Reconciler) enter(ctx context.Context, afresh bool) error {
 			state.Lineage.Set(tx, cmp.Or(state.Lineage.Get(tx), first))
 		})
 	}
-	r.site.Store(&at)
+	r.site = at
 	r.Store.Vouch(r.vouch)
 	r.Machine = cmp.Or(s.fleet.NameOf(at.Clone), "guest-"+strings.ToLower(at.Clone[:min(8, len(at.Clone))]))
 	return err

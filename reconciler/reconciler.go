@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -28,7 +27,7 @@ type Reconciler struct {
 	Machine string
 	Now     func() time.Time
 
-	site    atomic.Pointer[site.Site]
+	site    site.Site
 	tending sync.Mutex
 }
 

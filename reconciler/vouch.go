@@ -2,6 +2,7 @@ package reconciler
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"slices"
 
 	"corpus/internal/confirm"
+	"corpus/internal/site"
 	"corpus/spec"
 	"corpus/state"
 )
@@ -63,13 +65,15 @@ func replacedKey(receipt state.Receipt) (key string) {
 // word for it: each part must be the content of an action that a trusted key has signed.
 // A demotion is exempt, since it may rest on a standing confirmation and runs nothing.
 func (r *Reconciler) vouch(tx *state.Tx, parts map[spec.Key]json.RawMessage, settled bool) error {
-	at := r.Site()
+	at, err := site.Load(r.Project) // The operator may have joined again since this process began.
+	if err != nil || at.Organisation == "" {
+		return cmp.Or(err, errors.New("this clone has left the shared organisation"))
+	}
 	if len(at.Founders) == 0 {
 		if at.Founders = founders(tx); settled && len(at.Founders) > 0 {
 			if err := at.Save(r.Project); err != nil {
 				return err
 			}
-			r.site.Store(&at)
 		}
 	}
 	a := audit{tx: tx, organisation: at.Organisation, last: map[spec.Key]*deed{}, signed: map[string]confirm.Confirmation{}}

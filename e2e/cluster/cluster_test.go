@@ -116,8 +116,10 @@ func TestAJobLandsOnceThroughAKilledLoopAndARestartedDatabase(t *testing.T) {
 	awaitPhase(t, c, "passed")
 	a.Corpus("up")
 
-	// The branch has moved on the remote, and the third machine has seen nothing of the job.
-	b.Run("sh", "-c", "echo other >other.txt && git add other.txt && git commit -qm Other && git push -q origin main")
+	// The third machine has seen nothing of the job, and the remote's branch moves as it pushes.
+	b.Run("sh", "-c", "echo other >other.txt && git add other.txt && git commit -qm Other")
+	c.Write(".git/hooks/pre-push", "#!/bin/sh\nrm $0; unset GIT_DIR; git -C "+b.Dir+" push -q origin main\n")
+	c.Run("chmod", "+x", ".git/hooks/pre-push")
 	c.Corpus("land", request)
 	a.Corpus("land", request)
 	if log := c.Run("git", "-C", cluster.Remote, "log", "--format=%s", "main"); log != "Make it\nOther\nDeclare\nStart\n" || c.Read("made.txt") != "made\n" {
@@ -132,9 +134,43 @@ func TestAJobLandsOnceThroughAKilledLoopAndARestartedDatabase(t *testing.T) {
 			t.Errorf("%s has spent %+v", seat, spent)
 		}
 	}
+	left := a.Run("ls", ".corpus/jobs")
+	startJob(b)
+	await(t, "the landed job's trees have gone", func() bool { return !strings.Contains(a.Run("ls", ".corpus/jobs"), left) })
 	for _, o := range cluster.Machines {
 		o.ForgiveSupervisors()
 	}
+}
+
+func TestAChangeThatWasPushedForReviewIsSeenToLandFromAnotherMachine(t *testing.T) {
+	t.Parallel()
+	cluster, a, b, c := three(t, strings.Replace(roster, `name: "o"`, `name: "o", landing: remote: "origin"`, 1))
+	a.Write(desk("maker", "go"), "")
+	b.Write(desk("judge", "go"), "")
+	request := startJob(a)
+	awaitPhase(t, a, "passed")
+	b.Corpus("land", request)
+	a.Run("sh", "-c", `cd "$0" && git update-ref refs/heads/main $(git for-each-ref --format='%(objectname)' refs/heads/corpus)`, cluster.Remote)
+	c.Corpus("land", request)
+	has(t, c.Corpus("request", "list", "--all", "--json"), `"status": "landed"`)
+}
+
+func TestTheLiveViewsFollowASeatOnAnotherMachine(t *testing.T) {
+	t.Parallel()
+	_, a, _, c := three(t, roster)
+	logs, attach := c.Terminal("logs", "-f", "sb"), a.Terminal("attach", "sb")
+	attach.Expect("asleep")
+	attach.Type("echo li''ve; sleep 600\r")
+	attach.Expect("live")
+	logs.Expect("live")
+	attach.Type("/interrupt\r")
+	attach.Expect("interrupted")
+	attach.Type("\x04")
+	attach.Exits(0)
+	logs.Type("\x03")
+	ui := c.UI()
+	has(t, ui.Get("/seats/sb"), "sb")
+	has(t, ui.Get("/"), "sa", "sb", "sc")
 }
 
 func TestOneBudgetHoldsAcrossTheMachines(t *testing.T) {
@@ -211,6 +247,7 @@ func TestASilentMachineKeepsItsSeatsAndLeasesUntilItIsGone(t *testing.T) {
 	has(t, c.Corpus("machine", "list"), "silent")
 	refused(t, c, "machine a is silent", "corpus", "ask", "sa", "true")
 	refused(t, c, "keeps its lease", "corpus", "job", "cancel", request)
+	refused(t, c, "keeps its lease", "corpus", "withdraw", request)
 	refused(t, c, "--yes", "corpus", "machine", "gone", "a")
 
 	has(t, c.Corpus("machine", "gone", "a", "--yes"), "1 run")

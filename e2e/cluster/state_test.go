@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -108,5 +109,57 @@ func TestWhatAKilledSupervisorCouldNotReportIsCountedOnce(t *testing.T) {
 	await(t, "the next turn is taken", func() bool { return a.Read(desk("sa", "next")) != "" })
 	if spent := a.Seat("sa").Spent; spent.USD != 0.25 || spent.Turns != 2 {
 		t.Errorf("it has spent %+v", spent)
+	}
+}
+
+func TestARecoveredKeyCountsOnlyWhereTheOperatorSaysSo(t *testing.T) {
+	t.Parallel()
+	_, a, b, c := three(t, roster)
+	a.Corpus("key", "new", "plain")
+	recovery := a.Terminal("key", "recover")
+	recovery.Expect("Stop trusting")
+	recovery.Type("y\n")
+	recovery.Exits(0)
+	a.Write("roster.cue", roster+`seats: late: machine: "b"`)
+	a.Corpus("apply", "--yes")
+	refused(t, b, "corpus state join", "corpus", "status")
+	b.Corpus("state", "join")
+	has(t, a.Corpus("ask", "late", "pwd"), b.Dir)
+	awaitStatus(t, a, "sc", reconciler.Asleep)
+	a.Corpus("send", "sc", "echo >ran")
+	await(t, "the third machine refuses", func() bool { return strings.Contains(c.Read(".git/corpus/reconcile.log"), "cannot verify") })
+	if c.Read(desk("sc", "ran")) != "" {
+		t.Error("it has run a turn")
+	}
+	c.Corpus("state", "join")
+	await(t, "it has run the turn", func() bool { return c.Read(desk("sc", "ran")) != "" })
+}
+
+func TestEachMessageIsOneTurnHoweverOftenTheDatabaseCrashes(t *testing.T) {
+	t.Parallel()
+	const each, crashes = 20, 4
+	cluster, a, _, _ := three(t, roster)
+	a.Corpus("pause")
+	want := ""
+	for i := range each {
+		want += fmt.Sprintln(i)
+		for name := range cluster.Machines {
+			a.Corpus("send", "s"+name, fmt.Sprintf(`echo %d >>turns; echo '{"corpus":"usage","tokens":1}'`, i))
+		}
+	}
+	a.Corpus("resume")
+	for i := range crashes {
+		await(t, "more turns are taken", func() bool { return strings.Count(a.Read(desk("sa", "turns")), "\n") > i*each/crashes })
+		must(t, cluster.Server.Crash())
+		must(t, cluster.Server.Start())
+	}
+	for name, o := range cluster.Machines {
+		await(t, "all are answered", func() bool { seat := a.Seat("s" + name); return seat.Queued == 0 && seat.Run == "" })
+		if turns, spent := o.Read(desk("s"+name, "turns")), a.Seat("s"+name).Spent; turns != want || spent.Turns != each || spent.Tokens != each {
+			t.Errorf("machine %s took the turns %q, and spent %+v", name, turns, spent)
+		}
+	}
+	for _, o := range cluster.Machines {
+		o.ForgiveSupervisors()
 	}
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -94,7 +93,7 @@ func (a *app) stateMove() *cobra.Command {
 		Use: "move postgres|sqlite", Short: short, Long: short + ".\n" + urlHelp, ValidArgs: []string{"postgres", "sqlite"},
 		Args: cobra.MatchAll(cobra.ExactArgs(1), func(cmd *cobra.Command, args []string) error {
 			if cobra.OnlyValidArgs(cmd, args) != nil { // Its error would repeat a URL.
-				return errors.New("name postgres or sqlite. " + urlHelp)
+				return fmt.Errorf("name postgres or sqlite, and give the URL on stdin or in %s", project.StateVariable)
 			}
 			return nil
 		}),

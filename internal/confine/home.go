@@ -9,7 +9,7 @@ import (
 // Credentials returns the usual places of a user's secrets.
 func Credentials(home string) []string {
 	paths := under(home, `
-		.ssh .gnupg .netrc .git-credentials .password-store .vault-token .pgpass .npmrc .pypirc
+		.ssh .gnupg .netrc .git-credentials .password-store .vault-token .pgpass .pg_service.conf .postgresql .npmrc .pypirc
 		.aws .azure .kube .docker .oci .terraform.d .cargo/credentials .cargo/credentials.toml
 		.claude .claude.json .codex .gemini .local/share/opencode .local/share/keyrings
 		.bash_history .zsh_history .mozilla .thunderbird .var/app snap/firefox snap/chromium

@@ -204,7 +204,13 @@ func Ready() Verb[None, Requests] {
 func Withdraw() Verb[WorkID, WorkID] {
 	v := changingWork("withdraw", "Withdraw a request, part or blueprint that you added, cancelling its job.",
 		func(tx *state.Tx, s work.Shop, by work.Actor, in WorkID) (WorkID, error) {
+			open := tx.Jobs(false)
 			id, err := work.Withdraw(tx, by, in.ID, s.Now())
+			for _, job := range open {
+				if job, _ = tx.Job(job.ID); err == nil && !job.Ended.IsZero() {
+					err = s.CheckHeard(tx, job)
+				}
+			}
 			return WorkID{id}, err
 		})
 	withdraw := v.run

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 
 	"corpus/spec"
 	"corpus/state"
@@ -79,4 +80,19 @@ func (b bench) pull(ctx context.Context, l state.Landing, tip string) (note stri
 		return ""
 	}
 	return fmt.Sprintf("It is on %s of %s. The clone on %s has work of its own in the way, so pull it there yourself.", l.Branch, l.Shared, b.Machine)
+}
+
+// tidy removes the trees that are here of jobs that another machine has landed. What it
+// cannot is left to `corpus job clean`.
+func (b bench) tidy(ctx context.Context) {
+	if b.roster.Org.Remote == "" {
+		return
+	}
+	homes, _ := os.ReadDir(b.Project.Control(jobsDir))
+	for _, home := range homes {
+		job, err := state.Read(ctx, b.Store, func(tx *state.Tx) state.Job { job, _ := tx.Job(home.Name()); return job })
+		if err == nil && job.Phase == state.JobLanded {
+			_ = b.Locked(ctx, "tidy", func() error { return b.removeTrees(job) })
+		}
+	}
 }

@@ -125,6 +125,7 @@ func (b bench) park(ctx context.Context, resume state.Phase, why string) error {
 
 // prepare sees to it that the maker has a tree, and gives it a turn.
 func (b bench) prepare(ctx context.Context) error {
+	b.tidy(ctx)
 	// A tree that is here is out of date if the last maker was on another machine.
 	if _, sitting := b.roster.Seats[b.attempt.Seat]; !b.prepared() || sitting && !b.placement.Here(b.attempt.Seat) {
 		if err := b.prepareTree(ctx, cmp.Or(b.candidate.Commit, b.job.Base)); err != nil {
