@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"corpus/internal/confine"
 	"corpus/internal/git"
 	"corpus/spec"
 	"corpus/state"
@@ -88,8 +90,9 @@ func (s *syncer) wanted(path string) bool {
 	if !s.inLocker(path) {
 		return false
 	}
-	info, err := os.Lstat(s.repo.Project.Resolve("./" + path))
-	if err == nil && (!info.Mode().IsRegular() || info.Size() > maxSynced) {
+	file := filepath.Join(s.repo.Root, path)
+	info, err := os.Lstat(file)
+	if dir := filepath.Dir(file); confine.Resolve(dir) != dir || err == nil && (!info.Mode().IsRegular() || info.Size() > maxSynced) {
 		s.Notices = append(s.Notices, fmt.Sprintf("%s is left out: only ordinary files of up to %d MiB are synced", path, maxSynced>>20))
 		return false
 	}

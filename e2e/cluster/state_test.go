@@ -163,3 +163,20 @@ func TestEachMessageIsOneTurnHoweverOftenTheDatabaseCrashes(t *testing.T) {
 		o.ForgiveSupervisors()
 	}
 }
+
+func TestABackupReplacesALostDatabase(t *testing.T) {
+	t.Parallel()
+	cluster, a, b, c := three(t, roster)
+	backup := filepath.Join(t.TempDir(), "backup.db")
+	c.Corpus("state", "backup", backup)
+	url := cluster.Server.Database(t)
+	for _, o := range cluster.Machines {
+		o.Corpus("down")
+		o.Env = append(o.Env, "CORPUS_STATE="+url)
+	}
+	refused(t, b, "corpus state restore", "corpus", "status")
+	a.Corpus("state", "restore", backup, "--yes")
+	b.Corpus("up")
+	a.Corpus("resume")
+	has(t, a.Corpus("ask", "sb", "pwd"), b.Dir)
+}
