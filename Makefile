@@ -67,7 +67,7 @@ bench:
 	go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./bench
 
 bench-hosts: agents
-	CORPUS_TEST_AGENTS='$(AGENTS)/bin' go test -run '^$$' -bench AgentTurn -benchtime 1x -timeout 30m ./bench
+	CORPUS_TEST_AGENTS='$(AGENTS)/bin' go test -run '^$$' -bench 'AgentTurn/$(RUN)' -benchtime 1x -timeout 30m ./bench
 
 bench-cluster:
 	$(WITH_POSTGRES) go test -run '^$$' -bench Machines -benchtime 1x ./bench

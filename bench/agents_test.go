@@ -1,157 +1,67 @@
 package bench
 
 import (
-	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"corpus/internal/testkit"
 	"corpus/internal/testkit/agents"
-	"corpus/plugins/host"
-	"corpus/plugins/host/rpc"
 )
 
 // BenchmarkAgentTurn times a turn of each real program through `corpus ask`, and with the
-// program driven directly, in alternation. The model answers at once. A warm turn finds
-// the program running; a cold one starts it, under corpus with its MCP server and history.
+// program driven directly, in alternation. The model answers at once.
+//
+// On both sides the model is sent the seat's charter, the tools of `corpus mcp` and a
+// conversation of the same length. A warm turn finds the program running; a cold one starts
+// it and resumes the conversation. corpus is timed until `ask` has exited, and the program
+// alone only until its answer is complete, so its own shutdown is not counted against it.
 func BenchmarkAgentTurn(b *testing.B) {
 	for _, name := range []string{"claude", "codex", "opencode", "gemini"} {
-		compare := func(b *testing.B, rounds int, o *agents.Org, rest, direct func()) {
-			b.Helper()
-			var alone []time.Duration
-			report(b, median(rounds, func() time.Duration {
-				defer rest()
-				alone = append(alone, timed(direct))
-				return run(b, o.Command("corpus", "ask", "a", "Hello.")) - alone[len(alone)-1]
-			}), "added-ms")
-			slices.Sort(alone)
-			report(b, float64(alone[rounds/2])/float64(time.Millisecond), "direct-ms")
-		}
-		seat := func(b *testing.B, fields string) *agents.Org {
-			b.Helper()
-			o := agents.New(b)
-			o.Apply(fmt.Sprintf(`seats: a: {host: %q, duty: "Answer.", reason: "A benchmark.", %s}`, name, fields))
-			o.Corpus("ask", "a", "Warm up.")
-			return o
-		}
 		b.Run(name+"/warm", func(b *testing.B) {
-			o := seat(b, `residency: "resident", tier: "T4"`)
-			d := startDirectly(b, o, name)
+			d := newDirect(b, name, `residency: "resident", tier: "T4"`)
+			d.start()
 			d.turn()
-			compare(b, 21, o, func() {}, d.turn)
+			compareTurns(b, 21, d.Org, d.turn, func() {})
 		})
 		b.Run(name+"/cold", func(b *testing.B) {
-			o := seat(b, "")
-			var d *directly
+			d := newDirect(b, name, "")
+			turn := func() { d.start(); d.turn() }
 			rest := func() {
-				_ = d.Close()
-				testkit.Eventually(func() bool { return o.Seat("a").Run == "" })
+				d.stop()
+				testkit.Eventually(func() bool { return d.Seat("a").Run == "" })
 			}
-			d = startDirectly(b, o, name)
-			d.turn()
+			turn()
 			rest()
-			compare(b, 7, o, rest, func() {
-				d = startDirectly(b, o, name)
-				d.turn()
-			})
+			compareTurns(b, 11, d.Org, turn, rest)
 		})
 	}
 }
 
-// directly is an agent program driven without corpus, with the least that it needs.
-type directly struct {
-	*host.Program
-	turn func()
-}
-
-func startDirectly(b *testing.B, o *agents.Org, name string) *directly {
+// compareTurns reports the medians of what corpus adds to a turn, of the part of that
+// which comes before the model is called, and of the direct turn.
+func compareTurns(b *testing.B, rounds int, o *agents.Org, direct, rest func()) {
 	b.Helper()
-	must := func(err error) {
-		if err != nil {
-			b.Fatal(err)
+	measure := func(round int, turn func()) (whole, before time.Duration) {
+		defer rest()
+		calls, began := len(o.Model.Requests()), time.Now()
+		whole = timed(turn)
+		request := o.Model.Latest()
+		if len(o.Model.Requests()) != calls+1 || strings.Count(request.Text, greeting) != round+2 ||
+			!strings.Contains(request.Text, duty) || !strings.Contains(request.Text, "corpus") {
+			b.Fatalf("the turn was not one call with the charter, the tools and the history: %s", request.Text)
+		}
+		return whole, request.At.Sub(began)
+	}
+	samples := map[string][]time.Duration{}
+	for round := range rounds {
+		alone, aloneBefore := measure(round, direct)
+		whole, before := measure(round, func() { run(b, o.Command("corpus", "ask", "a", greeting)) })
+		for unit, sample := range map[string]time.Duration{"direct-ms": alone, "added-ms": whole - alone, "added-before-call-ms": before - aloneBefore} {
+			samples[unit] = append(samples[unit], sample)
 		}
 	}
-	cmd := o.Command("env", append([]string{
-		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "GEMINI_CLI_TRUST_WORKSPACE=true", "GEMINI_CLI_NO_RELAUNCH=1",
-		`OPENCODE_CONFIG_CONTENT={"model": "s/m", "agent": {"title": {"disable": true}}, "snapshot": false,
-			"provider": {"s": {"npm": "@ai-sdk/openai-compatible", "models": {"m": {}}, "options": {"baseURL": "{env:OPENAI_BASE_URL}"}}}}`,
-	}, strings.Fields(map[string]string{
-		"claude":   "claude --print --verbose --input-format stream-json --output-format stream-json",
-		"codex":    "codex app-server --disable plugins --disable apps",
-		"opencode": "opencode acp",
-		"gemini":   "gemini --acp --model gemini-2.5-pro",
-	}[name])...)...)
-	program, err := host.Launch(cmd, host.Discard(), 0)
-	must(err)
-	b.Cleanup(func() { _ = program.Close() })
-	var turn func() error
-	switch name {
-	case "claude":
-		turn = claudeTurns(program)
-	case "codex":
-		turn, err = codexTurns(b.Context(), program, o)
-	default:
-		turn, err = acpTurns(b.Context(), program, o)
+	for unit, all := range samples {
+		report(b, middle(all), unit)
 	}
-	must(err)
-	return &directly{program, func() {
-		before := len(o.Model.Requests())
-		if must(turn()); len(o.Model.Requests()) != before+1 {
-			b.Fatal("the turn did not call the model once")
-		}
-	}}
-}
-
-func claudeTurns(program *host.Program) func() error {
-	ended := make(chan struct{})
-	go func() {
-		defer close(ended)
-		for line := (struct{ Type string }{}); program.Receive(&line) == nil; {
-			if line.Type == "result" {
-				ended <- struct{}{}
-			}
-		}
-	}()
-	return func() error {
-		defer func() { <-ended }()
-		return program.Send(host.Object{"type": "user", "message": host.Object{"role": "user", "content": "Hello."}})
-	}
-}
-
-var hello = []host.Object{{"type": "text", "text": "Hello."}}
-
-func codexTurns(ctx context.Context, program *host.Program, o *agents.Org) (func() error, error) {
-	ended := make(chan struct{}, 1)
-	conn := rpc.Connect(ctx, program, func(method string, _ json.RawMessage, _ bool) host.Object {
-		if method == "turn/completed" {
-			ended <- struct{}{}
-		}
-		return nil
-	})
-	greeted := conn.Do(ctx, "initialize", host.Object{"clientInfo": host.Object{"name": "bench", "version": "1"}})
-	provider := host.Object{"name": "s", "base_url": o.Model.URL + "/v1", "wire_api": "responses"}
-	opened, err := rpc.Call[struct{ Thread struct{ ID string } }](ctx, conn, "thread/start", host.Object{
-		"sandbox": "danger-full-access", "config": host.Object{"model_provider": "s", "model_providers": host.Object{"s": provider}},
-	})
-	return func() error {
-		err := conn.Do(ctx, "turn/start", host.Object{"threadId": opened.Thread.ID, "input": hello})
-		if err == nil {
-			<-ended
-		}
-		return err
-	}, errors.Join(greeted, err)
-}
-
-func acpTurns(ctx context.Context, program *host.Program, o *agents.Org) (func() error, error) {
-	conn := rpc.Connect(ctx, program, func(string, json.RawMessage, bool) host.Object { return nil })
-	greeted := conn.Do(ctx, "initialize", host.Object{"protocolVersion": 1})
-	opened, err := rpc.Call[struct{ SessionID string }](ctx, conn, "session/new", host.Object{"cwd": o.Dir, "mcpServers": []string{}})
-	return func() error {
-		return conn.Do(ctx, "session/prompt", host.Object{"sessionId": opened.SessionID, "prompt": hello})
-	}, errors.Join(greeted, err)
 }

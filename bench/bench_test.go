@@ -22,8 +22,13 @@ func median(rounds int, measure func() time.Duration) float64 {
 	for i := range samples {
 		samples[i] = measure()
 	}
+	return middle(samples)
+}
+
+// middle is [median] for measurements that have been made.
+func middle(samples []time.Duration) float64 {
 	slices.Sort(samples)
-	return float64(samples[rounds/2]) / float64(time.Millisecond)
+	return float64(samples[len(samples)/2]) / float64(time.Millisecond)
 }
 
 // timed returns how long f takes.

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 )
@@ -29,6 +30,7 @@ const (
 
 // Request is one call of a model.
 type Request struct {
+	At    time.Time
 	Body  gjson.Result
 	Model string
 	// Text is every string in the request: instructions, tools and history.
@@ -117,7 +119,7 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	body := gjson.ParseBytes(raw)
-	request := Request{Body: body, Model: body.Get("model").String(), Text: allStrings(body), Last: allStrings(body.Get(d.latest))}
+	request := Request{At: time.Now(), Body: body, Model: body.Get("model").String(), Text: allStrings(body), Last: allStrings(body.Get(d.latest))}
 	if _, after, ok := strings.Cut(r.URL.Path, "/models/"); ok {
 		request.Model, _, _ = strings.Cut(after, ":")
 	}
