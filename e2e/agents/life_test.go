@@ -3,6 +3,7 @@ package agents
 import (
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -89,5 +90,27 @@ func TestResidentKeepsItsProcessThroughAnInterrupt(t *testing.T) {
 			t.Errorf("the run was %q and is %q", run, now)
 		}
 		o.billedAllBut(unreported)
+	})
+}
+
+// An ask does not wait for the program to shut down, so the next may come while it does.
+func TestAsksBackToBack(t *testing.T) {
+	onHosts(t, func(t *testing.T, o trial) {
+		o.declare("")
+		noted := make(chan []proc.ID, 1)
+		o.Model.Script(model.Decide(func(model.Request) model.Step {
+			members, _ := proc.Tree{Below: o.Seat("a").Supervisor}.Members()
+			noted <- members
+			return model.Say("first-answer")
+		}), model.Say("second-answer"))
+		for _, question := range []string{"first-question", "second-question", "third-question"} {
+			o.Corpus("ask", "a", question)
+		}
+		o.has("the last request", o.Model.Latest().Text, "first-question", "first-answer", "second-question", "second-answer")
+		if run := <-noted; len(run) < 3 || slices.ContainsFunc(run, func(p proc.ID) bool { return p.Presence() != proc.Absent }) {
+			t.Errorf("of the first run's plugin, program and server, %v were seen, and not all have ended", run)
+		}
+		o.rest()
+		o.billedExactly()
 	})
 }

@@ -138,10 +138,16 @@ func (w *waiter) judge(ctx context.Context, tx *state.Tx) (over bool, err error)
 	case m.Ended.IsZero():
 		return false, nil
 	default:
-		// A run that has nothing more to do is gone by the time that the ask returns.
 		run, _ := tx.Run(m.Run)
-		return run.Stop == "" || !run.Ended.IsZero() || time.Since(m.Ended) > 10*time.Second, nil
+		return !worthAwaiting(run) || time.Since(m.Ended) > 10*time.Second, nil
 	}
+}
+
+// worthAwaiting reports whether an ask whose turn has ended stays for the end of the run.
+// A command's is gone at once. A model's program that has merely nothing more to do takes
+// its time to shut down, which its supervisor sees to and the seat's next run waits for.
+func worthAwaiting(run state.Run) bool {
+	return run.Stop != "" && run.Ended.IsZero() && (run.Model == "" || run.Stop != state.StopIdle)
 }
 
 func (w *waiter) take(e state.Event) {
