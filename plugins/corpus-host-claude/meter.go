@@ -40,12 +40,18 @@ func (m *meter) settle(out *host.Output, spent map[string]modelUsage) {
 		reported = reported.Plus(u)
 	}
 	clear(m.calls)
+	// Dollars replace all that corpus has estimated for a turn, so a side call's alone would
+	// make the holder's calls free. The roster's prices then stand for the whole turn.
+	priced := true
+	for model, s := range spent {
+		priced = priced && (s.priced() || !strings.HasPrefix(model, m.model))
+	}
 	for _, model := range slices.Sorted(maps.Keys(spent)) {
 		s := spent[model]
 		all := host.Tokens{Input: s.Input, Output: s.Output, CacheRead: s.CacheRead, CacheWrite: s.CacheWrite}
 		out.Tokens(model, all.Beyond(reported))
 		reported = reported.Beyond(all)
-		if s.CostBasis != "unknown" { // The program prices an unknown model as its default one.
+		if priced && s.priced() {
 			out.Usage(&host.Usage{Model: model, Usd: &s.USD})
 		}
 		if s.Window != m.window && strings.HasPrefix(model, m.model) {

@@ -41,3 +41,18 @@ func TestMeterCountsOnce(t *testing.T) {
 		}
 	})
 }
+
+func TestSideCallsDollarsDoNotStandForAnUnpricedHolders(t *testing.T) {
+	var tokens int64
+	out, m := host.NewOutput(func(e *hostpb.Event) {
+		u := e.GetUsage()
+		if tokens += u.GetInput(); u.GetUsd() != 0 {
+			t.Errorf("$%v was reported for %s", u.GetUsd(), u.GetModel())
+		}
+	}), newMeter()
+	m.call(out, message{ID: "1", Model: "private", Usage: usage{Input: 9000}}, true)
+	m.settle(out, map[string]modelUsage{"private": {Input: 9000, USD: 9, CostBasis: "unknown"}, "small": {Input: 10, USD: 0.01}})
+	if tokens != 9010 {
+		t.Errorf("%d tokens were reported", tokens)
+	}
+}

@@ -112,6 +112,9 @@ type modelUsage struct {
 	Window     int64   `json:"contextWindow"`
 }
 
+// priced reports whether the dollars are true. The program prices an unknown model as its default one.
+func (u modelUsage) priced() bool { return u.CostBasis != "unknown" }
+
 // limitInfo is the state of a subscription's allowance.
 type limitInfo struct {
 	Status      string   `json:"status"`
