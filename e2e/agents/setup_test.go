@@ -52,14 +52,18 @@ func TestAnyACPAgent(t *testing.T) {
 		o.Run("chmod", "+x", "tools/agent")
 		o.Apply(`hosts: other: {plugin: "acp", options: command: ["tools/agent"], env: hosts.opencode.env}
 			seats: a: {host: "other", role: "reviewer", duty: "Be the unusual-duty.", reason: "A test.", budget: {turns: 99, per: "day"}}`)
+		o.Model.Script(model.Refuse(http.StatusBadRequest, nil).Forever())
+		o.fails("ask", "a", "An agent may forget this.")
 		o.Model.Script(model.Write(o.locker("edited"), "x\n"))
 		o.Corpus("ask", "a", "first-question")
+		told := strings.Count(o.Model.Latest().Text, "These are your instructions")
+		o.matches("the request", o.Model.Latest().Text, `(?s)forget this.*unusual-duty.*first-question`)
 		o.has("the status", o.Corpus("status"), "was denied write")
 		o.rest()
 		o.Model.Script(model.Corpus("status", nil))
 		o.Corpus("ask", "a", "second-question")
 		o.has("the tool's result", o.Model.Latest().Last, "maxSeats")
-		if text := o.Model.Latest().Text; !strings.Contains(text, "first-question") || strings.Count(text, "These are your instructions") != 1 {
+		if text := o.Model.Latest().Text; !strings.Contains(text, "first-question") || strings.Count(text, "These are your instructions") != told {
 			t.Errorf("the resumed request is %s", text)
 		}
 		o.Model.Script(model.Decide(obey).Forever())

@@ -27,6 +27,7 @@ func open(ctx context.Context, start *host.Start, out *host.Output) (*session, e
 	}
 	agent, files := r.agent(), host.NewFiles()
 	how, err := agent.prepare(files)
+	host.Withhold(start, how.keys)
 	cmd.Args, cmd.Env = append(cmd.Args, how.args...), append(cmd.Env, how.env...)
 	cmd.Env = append(cmd.Env, "BASH_ENV="+files.Restore(how.keys, how.env...))
 	if err := errors.Join(err, files.Err()); err != nil {
@@ -97,13 +98,16 @@ func (s *session) openConversation(ctx context.Context, h hello) (conversation, 
 		return c, hostpb.Failf(hostpb.Failure_SESSION_LOST, "%v", err)
 	}
 	s.id = cmp.Or(id, c.ID)
-	if h.Can.LoadSession || h.Can.Session.Resume != nil {
-		s.name = host.Digest(s.start.GetDir()) + " " + host.Digest(s.instructions) + " " + s.id
-	}
-	if given == host.Digest(s.instructions) {
-		s.instructions = ""
-	}
+	s.given, s.resumable = given, h.Can.LoadSession || h.Can.Session.Resume != nil
 	return c, err
+}
+
+// name returns what resumes the conversation, if anything can.
+func (s *session) name() string {
+	if !s.resumable {
+		return ""
+	}
+	return host.Digest(s.start.GetDir()) + " " + s.given + " " + s.id
 }
 
 // bind sets the conversation's model and effort.

@@ -19,25 +19,34 @@ type session struct {
 	updates *updates
 	found   *host.ProbeResult
 
-	// id is the agent's for the conversation, and name what resumes it, if anything can.
-	id, name string
-	model    string
-	// instructions are still to go before a prompt.
-	instructions string
+	// id is the agent's for the conversation.
+	id, model string
+	resumable bool
+	// instructions go before each prompt until one has succeeded, as an agent may forget a
+	// prompt that failed. Then given is their digest.
+	instructions, given string
 }
 
 func (s *session) Turn(ctx context.Context, turn *host.Turn) error {
 	s.permit.Begin(turn)
+	s.out.Session(s.name(), s.model)
+	text, digest := turn.GetPrompt(), host.Digest(s.instructions)
+	untold := s.instructions != "" && s.given != digest
+	if untold {
+		text = "These are your instructions, in place of any earlier ones.\n\n" + s.instructions + "\n# The message\n\n" + text
+	}
+	err := s.prompt(ctx, text)
+	if untold && err == nil {
+		s.given = digest
+		s.out.Session(s.name(), s.model)
+	}
+	return err
+}
+
+func (s *session) prompt(ctx context.Context, text string) error {
 	s.updates.follow(s.id)
 	defer s.updates.follow("")
 	hopeless := s.agent.beginTurn()
-	text := turn.GetPrompt()
-	if s.instructions != "" {
-		text = "These are your instructions, in place of any earlier ones.\n\n" + s.instructions + "\n# The message\n\n" + text
-	}
-	s.out.Session(s.name, s.model)
-	s.instructions = ""
-
 	calls, ended := context.WithoutCancel(ctx), make(chan error, 1)
 	go func() {
 		params := host.Object{"sessionId": s.id, "prompt": []host.Object{{"type": "text", "text": text}}}

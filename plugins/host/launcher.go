@@ -2,6 +2,7 @@ package host
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -24,6 +25,19 @@ func Command(start *Start, argv ...string) (*exec.Cmd, error) {
 	cmd := exec.Command(program, argv[1:]...) //nolint:noctx // Process.Stop ends it.
 	cmd.Dir, cmd.Env = start.GetDir(), os.Environ()
 	return cmd, nil
+}
+
+// Withhold has the run's MCP servers started with the keys empty, unless the roster gives
+// a server one of its own. They would inherit them from the program.
+func Withhold(start *Start, keys []string) {
+	for _, server := range start.GetMcp() {
+		env := map[string]string{}
+		for _, key := range keys {
+			env[key] = ""
+		}
+		maps.Copy(env, server.GetEnv())
+		server.Env = env
+	}
 }
 
 // Launcher holds the options that every host of a model takes. Embed it in the host's own.
