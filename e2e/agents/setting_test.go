@@ -163,18 +163,35 @@ func TestClaudeHasNoBackgroundCommands(t *testing.T) {
 	}, "claude")
 }
 
-func TestKeyStaysOutOfCommandsAndOffTheDisk(t *testing.T) {
+func TestKeyStaysOutOfCommandsAndServersAndOffTheDisk(t *testing.T) {
 	onHosts(t, func(t *testing.T, o trial) {
-		o.declare("")
+		o.Env = append(o.Env, "SHELL=/bin/sh") // Like zsh, it reads no BASH_ENV.
+		o.Write("tools/serve", "#!/bin/sh\nenv >> \"$CORPUS_LOCKER/served\"\nexec corpus mcp\n")
+		o.Run("chmod", "+x", "tools/serve")
+		o.declare(`mcp: extra: command: ["tools/serve"]`)
 		o.Model.Script(model.Shell(`env > "$CORPUS_LOCKER/env"`))
 		o.Corpus("ask", "a", "Show your variables.")
 		o.rest()
 		o.has("the command's variables", o.Read(".agent/a/env"), "CORPUS_SEAT=a\n", "HOME="+o.Home+"\n")
 		o.lacks("the command's variables", o.Read(".agent/a/env"), agents.Key, "SERVER_PASSWORD")
+		o.has("the server's variables", o.Read(".agent/a/served"), "CORPUS_SEAT=a\n")
 		if found, _ := o.Command("grep", "-rl", agents.Key, o.Home, o.Dir).Output(); len(found) > 0 {
 			t.Errorf("the key is in %s", found)
 		}
 	})
+}
+
+func TestKeyOfCodexsOwnProviderStaysOutOfCommands(t *testing.T) {
+	onHosts(t, func(_ *testing.T, o trial) {
+		o.Env = append(o.Env, "ROUTER_PASS="+agents.Key)
+		o.only(`env: .*]`, `env: ["ROUTER_PASS"], options: config: {
+			model_provider: "router"
+			model_providers: router: {name: "Router", env_key: "ROUTER_PASS", wire_api: "responses", base_url: "`+o.Model.URL+`/v1"}
+		}`)
+		o.Model.Script(model.Shell(`echo "$CORPUS_SEAT has [$ROUTER_PASS]"`))
+		o.Corpus("ask", "a", "Show your variables.")
+		o.has("the command's output", o.Model.Latest().Last, "a has []")
+	}, "codex")
 }
 
 func TestUndeclaredToolsAreDenied(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,6 +61,8 @@ const opencodeSwitches = `OPENCODE_DISABLE_PROJECT_CONFIG=1 OPENCODE_PURE=1 OPEN
 func (o *opencode) prepare(files *host.Files) (setup, error) {
 	instructions, err := host.Instructions(o.start)
 	port, portErr := freePort()
+	// It runs commands in $SHELL, and only bash reads the file that unsets the keys.
+	bash, bashErr := exec.LookPath("bash")
 	config, configErr := json.Marshal(host.Merge(host.Object{
 		"instructions": []string{files.Write("instructions.md", instructions)},
 		"skills":       host.Object{"paths": []string{files.Skills("skills", o.start.GetSkills())}},
@@ -73,14 +76,15 @@ func (o *opencode) prepare(files *host.Files) (setup, error) {
 	home := o.home()
 	home["XDG_CONFIG_HOME"] = files.Dir    // Any seat on the host can write the one in the state folder.
 	home["OPENCODE_TEST_HOME"] = files.Dir // Or it would load the operator's own ~/.opencode.
-	env := append(environ(home), "OPENCODE_CONFIG_CONTENT="+string(config), "OPENCODE_SERVER_PASSWORD="+o.password)
+	env := append(environ(home), "OPENCODE_CONFIG_CONTENT="+string(config), "OPENCODE_SERVER_PASSWORD="+o.password, "SHELL="+bash)
 	keys := slices.DeleteFunc(slices.Clone(o.start.GetSecrets()), func(name string) bool { return !strings.HasSuffix(name, "_API_KEY") })
 	lane := o.start.GetLane()
 	if len(keys) > 0 {
 		lane = cmp.Or(lane, hostpb.LaneAPI)
 	}
+	keys = append(keys, "OPENCODE_SERVER_PASSWORD")
 	return setup{args: []string{"--hostname=127.0.0.1", "--port=" + port}, env: append(env, strings.Fields(opencodeSwitches)...), keys: keys, lane: lane},
-		errors.Join(err, portErr, configErr)
+		errors.Join(err, portErr, bashErr, configErr)
 }
 
 func freePort() (string, error) {

@@ -35,7 +35,8 @@ func command(start *host.Start, options host.Launcher) (*exec.Cmd, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := host.NewFiles()
+	files, keys := host.NewFiles(), []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"}
+	host.Withhold(start, keys)
 	args := append(strings.Fields(protocol),
 		"--setting-sources=", // Settings hold hooks, and seats can write those in the state folder.
 		"--append-system-prompt-file="+files.Write("instructions.md", instructions),
@@ -62,8 +63,7 @@ func command(start *host.Start, options host.Launcher) (*exec.Cmd, error) {
 		return nil, err
 	}
 	cmd.Env = append(cmd.Env, strings.Fields(switches)...)
-	cmd.Env = append(cmd.Env, "CLAUDE_CONFIG_DIR="+start.GetStateDir(), "CLAUDE_CODE_TMPDIR="+os.TempDir(),
-		"CLAUDE_ENV_FILE="+files.Restore([]string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"}))
+	cmd.Env = append(cmd.Env, "CLAUDE_CONFIG_DIR="+start.GetStateDir(), "CLAUDE_CODE_TMPDIR="+os.TempDir(), "CLAUDE_ENV_FILE="+files.Restore(keys))
 	return cmd, files.Err()
 }
 

@@ -22,6 +22,19 @@ func keyVariable(start *host.Start) string {
 	return ""
 }
 
+// keys names the variables that hold a key, also for a provider of the roster's own.
+func (o options) keys() []string {
+	keys := slices.Clone(keyVariables)
+	providers, _ := o.Config["model_providers"].(host.Object)
+	for _, provider := range providers {
+		settings, _ := provider.(host.Object)
+		if name, ok := settings["env_key"].(string); ok {
+			keys = append(keys, name)
+		}
+	}
+	return keys
+}
+
 // configure returns a thread's settings. Stray names the MCP servers in the state
 // folder's config.toml, which any seat on the host can write.
 func configure(start *host.Start, o options, files *host.Files, stray []string) host.Object {
@@ -32,8 +45,8 @@ func configure(start *host.Start, o options, files *host.Files, stray []string) 
 		"notify":                   []string{},
 		"analytics":                host.Object{"enabled": false},
 		"skills":                   host.Object{"bundled": host.Object{"enabled": false}},
-		"shell_environment_policy": host.Object{"exclude": keyVariables},
-		"mcp_servers":              servers(start, stray),
+		"shell_environment_policy": host.Object{"exclude": o.keys()},
+		"mcp_servers":              servers(start, stray, o.keys()),
 		"agents":                   subagents(start, files),
 		"model_provider":           "openai",
 		"web_search":               "disabled",
@@ -55,7 +68,7 @@ func configure(start *host.Start, o options, files *host.Files, stray []string) 
 	return host.Merge(config, o.Config)
 }
 
-func servers(start *host.Start, stray []string) host.Object {
+func servers(start *host.Start, stray, keys []string) host.Object {
 	all := host.Object{}
 	for _, name := range stray {
 		all[name] = host.Object{"enabled": false}
@@ -63,7 +76,7 @@ func servers(start *host.Start, stray []string) host.Object {
 	for _, s := range start.GetMcp() {
 		server := host.Object{"enabled": true, "required": true, "default_tools_approval_mode": "approve", "tool_timeout_sec": host.LongestCall.Seconds()}
 		if argv := s.GetCommand(); len(argv) > 0 {
-			server["command"], server["args"], server["env_vars"] = argv[0], argv[1:], inherited()
+			server["command"], server["args"], server["env_vars"] = argv[0], argv[1:], inherited(keys)
 			if env := s.GetEnv(); len(env) > 0 {
 				server["env"] = env
 			}
@@ -76,9 +89,9 @@ func servers(start *host.Start, stray []string) host.Object {
 }
 
 // inherited names the run's variables, which Codex would not otherwise give a server.
-func inherited() (names []string) {
+func inherited(keys []string) (names []string) {
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); !slices.Contains(keyVariables, name) {
+		if name, _, _ := strings.Cut(variable, "="); !slices.Contains(keys, name) {
 			names = append(names, name)
 		}
 	}
