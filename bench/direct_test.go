@@ -38,6 +38,10 @@ func newDirect(b *testing.B, name, fields string) *direct {
 	o.Corpus("ask", "a", greeting)
 	const desk = ".agent/workertables/a"
 	o.Write(desk+"/GEMINI.md", o.Read(desk+"/AGENTS.md"))
+	// opencode installs a library once. With no network it would try at every start.
+	settings, _ := filepath.Rel(o.Dir, filepath.Join(o.Home, ".config", "opencode"))
+	o.Write(settings+"/node_modules/.keep", "")
+	o.Write(settings+"/package-lock.json", `{"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}`)
 	d := &direct{Org: o, b: b, name: name, desk: filepath.Join(o.Dir, desk), server: filepath.Join(testkit.Bin(b), "corpus")}
 	b.Cleanup(d.stop)
 	return d

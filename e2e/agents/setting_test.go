@@ -152,6 +152,18 @@ func TestOpencodesServerNeedsAPassword(t *testing.T) {
 	}, "opencode")
 }
 
+func TestOpencodeDownloadsNothing(t *testing.T) {
+	onHosts(t, func(_ *testing.T, o trial) {
+		o.declare("")
+		o.Model.Script(model.Shell("true"))
+		o.Corpus("ask", "a", "Hello.")
+		o.rest()
+		log := o.Run("grep", "-rh", "", filepath.Join(o.Home, ".config/corpus/hosts/acp/opencode/data/opencode/log"))
+		o.has("its log", log, "bootstrapping")
+		o.lacks("its log", log, "dependency install")
+	}, "opencode")
+}
+
 // A background command would start a turn that nobody asked for when it ended.
 func TestClaudeHasNoBackgroundCommands(t *testing.T) {
 	onHosts(t, func(_ *testing.T, o trial) {

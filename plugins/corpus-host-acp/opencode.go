@@ -73,6 +73,9 @@ func (o *opencode) prepare(files *host.Files) (setup, error) {
 	}, o.options.Config))
 	// It always serves HTTP on loopback, and to anyone unless it has a password.
 	o.server = server{address: "127.0.0.1:" + port, password: rand.Text(), dir: o.start.GetDir()}
+	// Unless it seems to be there, each run would download the library for plugins, which are off.
+	files.Write("opencode/node_modules/.keep", "")
+	files.Write("opencode/package-lock.json", `{"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}`)
 	home := o.home()
 	home["XDG_CONFIG_HOME"] = files.Dir    // Any seat on the host can write the one in the state folder.
 	home["OPENCODE_TEST_HOME"] = files.Dir // Or it would load the operator's own ~/.opencode.
