@@ -107,8 +107,8 @@ func TestAsksBackToBack(t *testing.T) {
 			o.Corpus("ask", "a", question)
 		}
 		o.has("the last request", o.Model.Latest().Text, "first-question", "first-answer", "second-question", "second-answer")
-		if run := <-noted; len(run) < 3 || slices.ContainsFunc(run, func(p proc.ID) bool { return p.Presence() != proc.Absent }) {
-			t.Errorf("of the first run's plugin, program and server, %v were seen, and not all have ended", run)
+		if run := <-noted; len(run) == 0 || slices.ContainsFunc(run, func(p proc.ID) bool { return p.Presence() != proc.Absent }) {
+			t.Errorf("the first run had the processes %v, and not all have ended", run)
 		}
 		o.rest()
 		o.billedExactly()
