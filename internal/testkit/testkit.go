@@ -108,6 +108,7 @@ func newIn(tb testing.TB, dir string) *Org {
 	o := &Org{Dir: dir, Home: TempDir(tb), tb: tb}
 	o.Env = append([]string{
 		"HOME=" + o.Home, "PATH=" + Bin(tb) + string(filepath.ListSeparator) + os.Getenv("PATH"), "TZ=UTC",
+		"GORACE=atexit_sleep_ms=0 halt_on_error=1",
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
 		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
 	}, goEnv()...)
