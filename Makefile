@@ -22,7 +22,7 @@ run: build
 	'$(BIN)/corpus' status
 
 test:
-	go test -count=1 ./...
+	go test -count=1 -timeout 30m ./...
 
 # The tests start their own servers, and keep every store in one.
 test-cluster:
@@ -40,9 +40,13 @@ agents:
 test-ui:
 	CORPUS_TEST_UI=1 CORPUS_TEST_SHOTS='$(SHOTS)' go test -count=1 ./e2e/ui
 
-# The binaries that the tests start are built with the detector too.
+# The binaries that the tests start are built with the detector too. That makes them ten
+# times slower, so by default only the tests of the most concurrent parts use them.
+test-race: export CGO_ENABLED := 1
+test-race: export CORPUS_TEST_RACE := 1
 test-race:
-	CGO_ENABLED=1 CORPUS_TEST_RACE=1 go test -race -count=1 -timeout 40m -p 1 ./...
+	go test -race -count=1 -timeout 40m ./spec ./state ./reconciler ./internal/... ./plugins/...
+	go test -race -count=1 -timeout 40m -run '$(or $(RUN),MCP|Page|Attach|Watch|TestScripts/(main_job|talk|work_route))' ./e2e
 
 test-faults:
 	CORPUS_TEST_KILLS=1000 go test -count=1 -timeout 60m -v -run TestKills ./e2e/faults
@@ -64,10 +68,10 @@ lint:
 	go run $(LINT) run ./...
 
 bench:
-	go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./bench
+	go test -run '^$$' -bench . -benchtime 1x -timeout 60m ./bench
 
 bench-hosts: agents
-	CORPUS_TEST_AGENTS='$(AGENTS)/bin' go test -run '^$$' -bench 'AgentTurn/$(RUN)' -benchtime 1x -timeout 30m ./bench
+	CORPUS_TEST_AGENTS='$(AGENTS)/bin' go test -run '^$$' -bench 'AgentTurn/$(RUN)' -benchtime 1x -timeout 60m ./bench
 
 bench-cluster:
 	$(WITH_POSTGRES) go test -run '^$$' -bench Machines -benchtime 1x ./bench

@@ -66,7 +66,7 @@ func (s *Store) migrate(ctx context.Context) error {
 		}
 	}
 	provider, err := goose.NewProvider(s.dialect.goose(), s.db, nil,
-		goose.WithGoMigrations(s.scripts()...), goose.WithDisableGlobalRegistry(true), goose.WithAllowOutofOrder(true))
+		goose.WithGoMigrations(s.scripts()...), goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err
 	}
