@@ -37,7 +37,9 @@ func (r *Reconciler) settleIntents(ctx context.Context) error {
 		var intents []state.Intent
 		var runs map[string]state.Run
 		err := r.Store.View(ctx, func(tx *state.Tx) error {
-			intents, runs = intentsOn(tx, r.Machine), r.runsHere(tx)
+			if !r.Placement(tx).gone() {
+				intents, runs = intentsOn(tx, r.Machine), r.runsHere(tx)
+			}
 			return nil
 		})
 		var settled []int64

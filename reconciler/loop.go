@@ -57,6 +57,9 @@ func (r *Reconciler) RunLoop(ctx context.Context, log *slog.Logger) error {
 			watch.endRuns() // No `corpus down` could find them now.
 			return errors.New("the project's store has gone")
 		}
+		if p, err := state.Read(ctx, r.Store, r.Placement); err == nil && p.gone() {
+			return fmt.Errorf("machine %s has been declared gone, so this clone no longer runs its loop", r.Machine)
+		}
 		next, err := l.pass(ctx, why)
 		if ctx.Err() != nil {
 			break

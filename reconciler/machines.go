@@ -28,6 +28,13 @@ func (r *Reconciler) Placement(tx *state.Tx) Placement {
 	return Placement{Machine: r.Machine, Dismissed: fleet.NameOf(r.Site().Clone) != r.Machine, Fleet: fleet, seats: tx.Confirmed().Roster.Seats}
 }
 
+// gone reports whether the operator has taken this clone's name from it. What is recorded
+// under that name is now its heir's. A guest never had a name.
+func (p Placement) gone() bool {
+	_, named := p.Fleet.Clones[p.Machine]
+	return p.Dismissed && named
+}
+
 // MachineOf returns the machine that a seat lives on.
 func (p Placement) MachineOf(seat string) string { return p.Fleet.Or(p.seats[seat].Machine) }
 
@@ -74,6 +81,17 @@ func (f *Floor) silence(machine string) string {
 		return fmt.Sprintf("no clone is machine %s: run `corpus up --machine %[1]s` on it", machine)
 	}
 	return fmt.Sprintf("machine %s is silent: run `corpus up` on it or, if it is lost, `corpus machine gone %[1]s`", machine)
+}
+
+// silences says, of each machine that has a clone and cannot be heard, what to do about it.
+func (f *Floor) silences() map[string]string {
+	silences := map[string]string{}
+	for machine, clone := range f.Fleet.Clones {
+		if clone != "" && f.silent(machine) {
+			silences[machine] = f.silence(machine)
+		}
+	}
+	return silences
 }
 
 // leads reports whether this is the one machine that does what must be done only once.
@@ -184,7 +202,9 @@ func (r *Reconciler) Dismiss(ctx context.Context, name string) (runs int, err er
 				tx.ForgetCursor(seat)
 			}
 		}
-		fleet.Clones[name] = ""
+		if _, named := fleet.Clones[name]; named {
+			fleet.Clones[name] = ""
+		}
 		state.Machines.Set(tx, fleet)
 		state.Loop(name).Set(tx, proc.ID{})
 		return nil

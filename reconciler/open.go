@@ -17,7 +17,6 @@ import (
 )
 
 var (
-	errMoved     = errors.New("the organisation has moved out of this store: use the clone in which `corpus state move` was run, or `corpus state join` its new database")
 	errForeign   = fmt.Errorf("the database holds another organisation than this clone's, or none: check %s, or run `corpus state restore`", project.StateVariable)
 	errUnrelated = fmt.Errorf("the database holds the organisation of another repository: unset %s, or run `corpus state join` if this is a clone of that one", project.StateVariable)
 	errOwn       = fmt.Errorf("this clone has an organisation of its own, in SQLite: unset %s, or take it to the database with `corpus state move`", project.StateVariable)
@@ -86,7 +85,7 @@ func (r *Reconciler) enter(ctx context.Context, afresh bool) error {
 	case err != nil:
 		return err
 	case s.moved:
-		return errMoved
+		return state.ErrMoved
 	case !r.Store.Shared():
 		r.Machine = s.fleet.NameOf("")
 		return nil

@@ -32,6 +32,8 @@ type Observed struct {
 	Fleet    state.Fleet
 	// Engaged holds an open job of each seat that has one.
 	Engaged map[string]string
+	// Silences holds the remedy for each machine that is silent, and not known to have gone.
+	Silences map[string]string
 }
 
 // Plan returns the actions that would make what exists into what is declared. It is

@@ -36,13 +36,24 @@ func splitMoves(actions []Action, want spec.Roster, have Observed) (split []Acti
 		leave.Heir = a.Target
 		a.Kind, a.Reason = Spawn, fmt.Sprintf("it moves from %s: it gets a new desk on %s, and keeps its baton, obligations, messages and spend", from, to)
 		a.Generation++
-		if job := have.Engaged[a.Target]; job != "" {
-			leave.Blocked = fmt.Sprintf("job %s has trees on %s: land it, or run `corpus job cancel %[1]s`", job, from)
-			a.Blocked = leave.Blocked
-		}
+		a.Blocked = blocksMove(a.Target, from, want, have)
+		leave.Blocked = a.Blocked
 		split = append(split, leave, a)
 	}
 	return split
+}
+
+// blocksMove says why a seat may not leave its machine, if it may not.
+func blocksMove(seat, from string, want spec.Roster, have Observed) string {
+	_, declared := want.Machines[from]
+	switch job := have.Engaged[seat]; {
+	case have.Fleet.First == "" && have.Roster.Seats[seat].Machine == "" && !declared:
+		return "the machine that has its desk has no name yet: run `corpus up --machine NAME` there first"
+	case job != "":
+		return fmt.Sprintf("job %s has trees on %s: land it, or run `corpus job cancel %[1]s`", job, from)
+	default:
+		return have.Silences[from]
+	}
 }
 
 // pairMoves makes each half of a move need the other.

@@ -76,7 +76,7 @@ func (r *Reconciler) observe(ctx context.Context, tx *state.Tx, want spec.Roster
 	}
 	have.Owed, have.Jobs = observeOwed(tx, want, have.Roster), tx.Jobs(false)
 	if have.Fleet = state.Machines.Get(tx); len(want.Machines)+len(have.Roster.Machines) > 0 {
-		have.Engaged = engaged(tx)
+		have.Engaged, have.Silences = engaged(tx), r.Floor(tx).silences()
 	}
 	have.Candidates, have.SeatProposals, have.Archives = r.observeCandidates(tx, have.Now), tx.SeatProposals(), map[string]string{}
 	for _, candidate := range have.Candidates {

@@ -62,10 +62,14 @@ const stopPatience = 15 * time.Second
 
 // awaitStopped tends until each of the runs has ended and its supervisor has gone.
 func (r *Reconciler) awaitStopped(ctx context.Context, runs map[string]state.Run) error {
+	placement, err := state.Read(ctx, r.Store, r.Placement)
+	if err != nil {
+		return err
+	}
 	patient, cancel := context.WithTimeout(ctx, stopPatience)
 	defer cancel()
 	for _, run := range runs {
-		if run.Machine != r.Machine {
+		if placement.elsewhere(run) || placement.gone() {
 			if err := r.awaitElsewhere(ctx, run); err != nil {
 				return err
 			}

@@ -36,7 +36,7 @@ func (r *Reconciler) tend(ctx context.Context, residents bool) (time.Time, error
 	r.tending.Lock()
 	defer r.tending.Unlock()
 	f, err := state.Read(ctx, r.Store, r.Floor)
-	if err != nil {
+	if err != nil || f.gone() {
 		return time.Time{}, err
 	}
 	// What one run or intent cannot settle must not stop the rest of the organisation.

@@ -47,6 +47,10 @@ func (r *Reconciler) Backup(ctx context.Context, file string) (rows int, err err
 	if err := errors.Join(err, backup.Close(), os.Chmod(made, 0o600)); err != nil {
 		return 0, err
 	}
+	// The rows were verified through the log, which closing may have failed to write back.
+	if _, err := os.Lstat(made + "-wal"); !errors.Is(err, os.ErrNotExist) {
+		return 0, fmt.Errorf("%s could not be written in full, so there is no backup: check the disk's free space, and try again", file)
+	}
 	return rows, os.Rename(made, file)
 }
 

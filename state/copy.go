@@ -19,7 +19,7 @@ const batchValues, batchBytes = 500, 1 << 20
 // change, and returns the number of rows. It reads each table back and compares it, and
 // checks the chain of receipts. Within that change it calls guard first and amend last.
 func (s *Store) Replace(ctx context.Context, from *Tx, guard func(*Tx) error, amend func(*Tx)) (rows int, err error) {
-	err = s.Update(ctx, func(tx *Tx) error {
+	err = s.transact(ctx, true, func(tx *Tx) error { // Unlike an update, it may fill a store that was left.
 		if err := guard(tx); err != nil {
 			return err
 		}

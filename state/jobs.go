@@ -2,6 +2,7 @@ package state
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"corpus/internal/proc"
@@ -164,6 +165,16 @@ func (tx *Tx) BusyOn(j Job) []string {
 	from, to := j.threads()
 	return all(tx, column[string], `SELECT machine FROM steps WHERE job = $1 AND ended = 0
 		UNION ALL SELECT machine FROM runs WHERE ended = 0 AND thread >= $2 AND thread < $3`, j.ID, from, to)
+}
+
+// Lingering returns the jobs that have ended, and are still [Tx.Busy].
+func (tx *Tx) Lingering() (jobs []Job) {
+	for _, id := range all(tx, column[string], `SELECT job FROM steps WHERE ended = 0
+		UNION SELECT thread FROM runs WHERE ended = 0 AND thread LIKE 'job/%' ORDER BY 1`) {
+		id, _, _ = strings.Cut(strings.TrimPrefix(id, "job/"), "/")
+		jobs = append(jobs, tx.jobs(`WHERE id = $1 AND ended > 0`, id)...)
+	}
+	return jobs
 }
 
 // JobCost returns what a job's turns have used, and whether the price of some of it is unknown.

@@ -20,6 +20,9 @@ const Lineage Setting[string] = "lineage"
 // Moved is set in a store that the organisation has left.
 const Moved Setting[bool] = "moved"
 
+// ErrMoved refuses the use of such a store.
+var ErrMoved = errors.New("the organisation has moved out of this store: use the clone in which `corpus state move` was run, or `corpus state join` its new database")
+
 // Fleet is the machines that have taken their names. A process id means something only
 // on its own machine, so a name is one clone's until the operator says that it has gone.
 type Fleet struct {

@@ -73,10 +73,11 @@ func (s *Store) migrate(ctx context.Context) error {
 	if _, err := provider.Up(ctx); err != nil {
 		return fmt.Errorf("migrate: %w", err)
 	}
-	return s.Write(ctx, func(tx *Tx) {
+	return s.transact(ctx, true, func(tx *Tx) error { // A store that was left is migrated too, to be filled again.
 		if Identity.Get(tx).ID == "" {
 			Identity.Set(tx, Organisation{ID: rand.Text(), Epoch: rand.Text()})
 		}
+		return nil
 	})
 }
 

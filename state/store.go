@@ -53,7 +53,15 @@ func (s *Store) View(ctx context.Context, f func(*Tx) error) error {
 
 // Update runs f as one durable change, or as none if f or a statement fails.
 // Updates run one at a time. One that changes nothing writes nothing.
-func (s *Store) Update(ctx context.Context, f func(*Tx) error) error { return s.transact(ctx, true, f) }
+// It fails with [ErrMoved] once the organisation has left the store.
+func (s *Store) Update(ctx context.Context, f func(*Tx) error) error {
+	return s.transact(ctx, true, func(tx *Tx) error {
+		if Moved.Get(tx) {
+			return ErrMoved
+		}
+		return f(tx)
+	})
+}
 
 // Read returns what one query of a [Tx] returns. The query is made again if the
 // connection to the database breaks under it.

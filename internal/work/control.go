@@ -53,7 +53,7 @@ func (s Shop) Widen(ctx context.Context, by Actor, typed string, more []string) 
 		if err := find(tx); err != nil {
 			return err
 		}
-		if err := lease(tx, &job, wanted); err != nil {
+		if err := s.lease(tx, &job, wanted); err != nil {
 			return err
 		}
 		// A verdict stands; only work that never reached one is looked at again.

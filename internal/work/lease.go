@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -79,10 +80,24 @@ func checkFree(tx *state.Tx, job state.Job, wanted scope.Scope) error {
 	return checkOwns(tx.Confirmed().Roster, job.Hands, wanted)
 }
 
+// checkReleased returns an error if a scope overlaps that of a job which has ended, but
+// may still be at work on a machine that is silent.
+func (s Shop) checkReleased(tx *state.Tx, wanted scope.Scope) error {
+	for _, other := range tx.Lingering() {
+		held, unread := leaseOf(other)
+		if _, overlap := wanted.Overlap(held); overlap || unread != nil {
+			if err := s.CheckHeard(tx, other); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // lease makes a job hold a scope in place of the one that it has. The caller saves
 // the job, in the same transaction. A job that is at work keeps what it holds already;
 // one that has been waiting may have been passed, and must find all of it free.
-func lease(tx *state.Tx, job *state.Job, wanted scope.Scope) error {
+func (s Shop) lease(tx *state.Tx, job *state.Job, wanted scope.Scope) error {
 	fresh := slices.Clone(wanted)
 	if held, err := leaseOf(*job); err == nil && !job.Phase.Waiting() {
 		has := map[string]bool{}
@@ -91,7 +106,7 @@ func lease(tx *state.Tx, job *state.Job, wanted scope.Scope) error {
 		}
 		fresh = slices.DeleteFunc(fresh, func(e spec.Extent) bool { return has[e.String()] })
 	}
-	if err := checkFree(tx, *job, fresh); err != nil {
+	if err := cmp.Or(checkFree(tx, *job, fresh), s.checkReleased(tx, fresh)); err != nil {
 		return err
 	}
 	text, err := json.Marshal(wanted)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 
 	"corpus/spec"
 	"corpus/state"
@@ -46,6 +47,33 @@ func (b bench) gather(ctx context.Context) error {
 	}
 	_, err := b.Upstream(ctx, source(b.roster.Org), b.roster.Org.Branch)
 	return err
+}
+
+// checkSealed returns an error if a job's maker is on one machine, and work on it that no
+// candidate holds is on another. Only candidates travel, so that work would be lost.
+func checkSealed(tx *state.Tx, job state.Job) error {
+	fleet := state.Machines.Get(tx)
+	hands, sitting := tx.Confirmed().Roster.Seats[job.Hands]
+	if !sitting || len(fleet.Clones) < 2 {
+		return nil
+	}
+	sealed := state.Candidates.Last(tx, job.ID).Attempt
+	for _, attempt := range slices.Backward(state.Attempts.Of(tx, job.ID)) {
+		turn, _ := tx.Message(attempt.Turn)
+		run, ran := tx.Run(turn.Run)
+		if !ran {
+			continue
+		}
+		if _, named := fleet.Clones[run.Machine]; !named { // The first machine has taken a name since.
+			run.Machine = fleet.Or("")
+		}
+		if attempt.N <= sealed || run.Machine == fleet.Or(hands.Machine) || fleet.Clones[run.Machine] == "" {
+			return nil
+		}
+		return fmt.Errorf("job %s has unsealed work on machine %s, which %s cannot reach: name a maker there with `corpus job start %s --hands SEAT`, or run `corpus job cancel %[1]s`",
+			job.ID, run.Machine, job.Hands, job.Request)
+	}
+	return nil
 }
 
 // receive gives the review of a candidate that was sealed on another machine its tree and its turn.

@@ -52,6 +52,9 @@ func (b bench) seal(ctx context.Context) error {
 		return b.park(ctx, state.JobPreparing, "the maker's tree has gone, so it must start again from its last candidate")
 	}
 	c, nested, err := b.snapshot(ctx)
+	if err == nil && c.Commit == b.candidate.Commit { // It may have been sealed before there was a remote.
+		err = b.keep(ctx, c.Ref, c.Commit)
+	}
 	if err != nil {
 		return err
 	}
@@ -122,7 +125,7 @@ func (b bench) checkScope(ctx context.Context, c state.Sealed) (fault string, er
 		if len(job.Widened) != len(b.job.Widened) {
 			return errOvertaken
 		}
-		return lease(tx, job, wanted)
+		return b.lease(tx, job, wanted)
 	})
 }
 

@@ -51,7 +51,7 @@ func admit(tx *state.Tx, r state.Request, o Order) (job state.Job, err error) {
 	if o.MayAssign != nil {
 		err = o.MayAssign(tx.Confirmed().Roster, job.Hands)
 	}
-	return job, cmp.Or(checkSeats(tx, job), err)
+	return job, cmp.Or(checkSeats(tx, job), err, checkSealed(tx, job))
 }
 
 // errRehearsed rolls back a transaction that was only a trial.
@@ -119,7 +119,7 @@ func (s Shop) begin(tx *state.Tx, b *bench, base string, wanted scope.Scope) err
 	if len(wanted) == 0 && job.ID != "" { // It holds what it has touched.
 		wanted, _ = leaseOf(*job) // Sealing leases it again.
 	}
-	if err := lease(tx, job, wanted); err != nil {
+	if err := s.lease(tx, job, wanted); err != nil {
 		return err
 	}
 	switch {

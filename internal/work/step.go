@@ -94,6 +94,11 @@ func (b bench) take(ctx context.Context) error {
 	if err := b.gather(ctx); err != nil {
 		return err
 	}
+	if b.job.Phase == state.JobPreparing || b.job.Phase == state.JobSealing {
+		if err := b.Store.View(ctx, func(tx *state.Tx) error { return checkSealed(tx, b.job) }); err != nil {
+			return err
+		}
+	}
 	switch b.job.Phase {
 	case state.JobPreparing:
 		return b.prepare(ctx)
