@@ -40,8 +40,9 @@ func patchFormat(args ...string) []string {
 	return append([]string{"diff-tree", "-r", "-U0", "--no-renames", "--full-index"}, args...)
 }
 
+// patchIDs counts white space, which in some languages changes the meaning.
 func (r Repo) patchIDs(ctx context.Context, patches string) (ids []string, err error) {
-	output, err := call{dir: r.Root, input: patches + "\n"}.run(ctx, "patch-id", "--stable")
+	output, err := call{dir: r.Root, input: patches + "\n"}.run(ctx, "patch-id", "--verbatim")
 	for line := range strings.Lines(output) {
 		ids = append(ids, strings.Fields(line)[0])
 	}

@@ -21,6 +21,8 @@ type call struct {
 	env, settings []string
 	// hooks lets the repository's hooks run. They may be files that a landing has changed.
 	hooks bool
+	// untrusted says that dir may hold pipes where git expects files.
+	untrusted bool
 }
 
 // run returns the output without its last line end, also if git fails.
@@ -41,6 +43,9 @@ func (c call) run(ctx context.Context, args ...string) (string, error) {
 	}
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
+	if c.untrusted { // Only a slow call pays for the search.
+		defer time.AfterFunc(time.Second, func() { removePipes(c.dir) }).Stop()
+	}
 	out, err := cmd.Output()
 	if errors.Is(err, exec.ErrWaitDelay) { // It succeeded, and a shared ssh connection holds its output open.
 		err = nil

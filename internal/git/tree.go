@@ -39,7 +39,7 @@ func (t Tree) outside(index string) call {
 		"core.sparseCheckout=false", "core.splitIndex=false", "core.untrackedCache=false", "core.ignoreStat=false", "core.trustctime=true",
 		"core.checkStat=default", "core.safecrlf=false", "submodule.recurse=false", "checkout.workers=0",
 	}
-	return call{dir: t.Dir(), env: env, settings: settings}
+	return call{dir: t.Dir(), env: env, settings: settings, untrusted: true}
 }
 
 // Fill makes the tree hold exactly a commit. It rewrites only the files that differ,
