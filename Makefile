@@ -67,8 +67,10 @@ lint:
 	GOOS=darwin go vet ./...
 	go run $(LINT) run ./...
 
+# Each has its own process, so that none counts another's memory.
 bench:
-	go test -run '^$$' -bench . -benchtime 1x -timeout 60m ./bench
+	for name in $$(go test -list '^Benchmark$(RUN)' ./bench | grep ^Benchmark); do \
+		go test -run '^$$' -bench "^$$name$$" -benchtime 1x -timeout 60m ./bench || exit; done
 
 bench-hosts: agents
 	CORPUS_TEST_AGENTS='$(AGENTS)/bin' go test -run '^$$' -bench 'AgentTurn/$(RUN)' -benchtime 1x -timeout 60m ./bench

@@ -69,7 +69,8 @@ func BenchmarkPlan(b *testing.B) {
 	}
 }
 
-// peakMB returns the most memory that a finished command held.
+// peakMB returns the most memory that a finished command held. Linux starts the count at
+// the parent's own peak, so a benchmark that uses it needs a process of its own.
 func peakMB(cmd *exec.Cmd) float64 {
 	usage, _ := cmd.ProcessState.SysUsage().(*syscall.Rusage)
 	if runtime.GOOS == "darwin" {
