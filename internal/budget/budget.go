@@ -122,6 +122,14 @@ func Amount(m spec.Measure, quantity float64) string {
 	return humanize.Comma(int64(quantity)) + " " + string(m)
 }
 
+// Dollars returns a spend's money as people read it. Tokens with no price are not free.
+func Dollars(s state.Spend) string {
+	if s.USD == 0 && s.Tokens > 0 {
+		return "unpriced"
+	}
+	return Amount(spec.USD, s.USD)
+}
+
 // Cost returns what usage costs at a price.
 func Cost(u state.Usage, price spec.Price) float64 {
 	or := func(given *float64) float64 {

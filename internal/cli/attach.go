@@ -98,7 +98,7 @@ func (a *app) printSeatLine(seat reconciler.SeatReport) {
 	} else if seat.Status != reconciler.Working && seat.Detail != "" {
 		a.out.Print(term.Plain, "  "+seat.Detail)
 	}
-	a.out.Printf(term.Faint, "  %s %s, %d queued · Esc interrupts, Ctrl-D detaches", dollars(seat.Spent.USD, seat.Notional), seat.Per.Current(), seat.Queued)
+	a.out.Printf(term.Faint, "  %s %s, %d queued · Esc interrupts, Ctrl-D detaches", dollars(seat.Spent, seat.Notional), seat.Per.Current(), seat.Queued)
 }
 
 // obey acts on a typed line, and returns what to say about it.

@@ -28,7 +28,7 @@ func (s *Server) parseTemplates() (pageSet, error) {
 		"url": s.url, "secret": func() string { return s.secret },
 		"short": reconciler.Short, "join": strings.Join, "amount": budget.Amount,
 		"fields": fielddiff.Describe, "line": transcript.Line, "fold": transcript.Fold,
-		"dollars": func(usd float64) string { return budget.Amount(spec.USD, usd) },
+		"dollars": budget.Dollars,
 		"tokens":  func(n int64) string { return budget.Amount(spec.Tokens, float64(n)) },
 		"when":    func(t time.Time) string { return t.Local().Format("2 Jan 15:04") },
 		"effect":  func(e reconciler.Effect) string { return []string{"change", "add", "remove"}[e] },
