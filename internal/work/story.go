@@ -81,11 +81,7 @@ func Tell(tx *state.Tx, typed string) (Story, error) {
 }
 
 func (s *Story) add(r RequestStory) {
-	s.Requests, s.Cost = append(s.Requests, r), sum(s.Cost, r.Cost)
-}
-
-func sum(a, b state.Spend) state.Spend {
-	return state.Spend{USD: a.USD + b.USD, Tokens: a.Tokens + b.Tokens, Turns: a.Turns + b.Turns}
+	s.Requests, s.Cost = append(s.Requests, r), s.Cost.Plus(r.Cost)
 }
 
 func (s *Story) gather(tx *state.Tx, o Outline) {
@@ -115,7 +111,7 @@ func requestStory(tx *state.Tx, r state.Request) RequestStory {
 			told.Attempts = append(told.Attempts, Launch{attempt, run.ID, run.Process.PID, run.Model, turn.Began, turn.Status, turn.Error})
 		}
 		cost, unpriced := tx.JobCost(job)
-		story.Jobs, story.Cost, anyUnpriced = append(story.Jobs, told), sum(story.Cost, cost), anyUnpriced || unpriced
+		story.Jobs, story.Cost, anyUnpriced = append(story.Jobs, told), story.Cost.Plus(cost), anyUnpriced || unpriced
 		if subjects = append(subjects, job.ID); job.Phase == state.JobLanded {
 			subjects = append(subjects, last(told.Landings).Commit, short(last(told.Landings).Commit))
 		}
