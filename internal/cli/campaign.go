@@ -20,7 +20,7 @@ import (
 
 func (a *app) campaign() *cobra.Command {
 	return parent("campaign", "Measure whether a revision of a squad is better", groupChange,
-		a.campaignAnalyse(), a.campaignFreeze(), a.campaignPrepare(), a.campaignEvaluate(), a.campaignPromote(),
+		a.campaignAnalyse(), a.campaignNew(), a.campaignFreeze(), a.campaignPrepare(), a.campaignEvaluate(), a.campaignPromote(),
 		a.campaignList(), a.campaignReport(), a.campaignArtifacts())
 }
 
@@ -34,6 +34,22 @@ func (a *app) campaignAnalyse() *cobra.Command {
 			}
 			return show(a, analysis, func() { a.printAnalysis(analysis) })
 		},
+	})
+}
+
+func (a *app) campaignNew() *cobra.Command {
+	return a.withJSON(&cobra.Command{
+		Use: "new SQUAD", Short: "Start a campaign's file where no seat can read it", Args: cobra.ExactArgs(1),
+		RunE: a.inLab(func(ctx context.Context, l lab.Lab, args []string) error {
+			file, err := l.NewCampaign(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return show(a, map[string]string{"file": file}, func() {
+				a.out.Linef("%s", file)
+				a.notef(term.Plain, "Write the cases and scorers there. Next: `corpus campaign freeze` with that path.")
+			})
+		}),
 	})
 }
 
@@ -52,21 +68,21 @@ func (a *app) campaignFreeze() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			id, err := l.Freeze(ctx, design, source)
-			if err != nil {
-				return err
-			}
-			report, err := l.Report(ctx, id)
+			report, err := l.Freeze(ctx, design, source)
 			if err != nil {
 				return err
 			}
 			return show(a, report, func() {
-				a.out.Linef("%s", id)
+				a.out.Linef("%s", report.ID)
 				for _, note := range report.Integrity.Notes {
 					a.notef(term.Warn, "Note: %s.", note)
 				}
-				a.notef(term.Plain, "Frozen: %s, after %s on these cases. Next: `corpus campaign prepare %s --by SEAT`, or `--from DIR`.",
-					count(report.Trials, "trial"), count(len(report.Integrity.Earlier), "earlier attempt"), reconciler.Short(id))
+				bySeat := ", or `--by SEAT`."
+				if !report.Private {
+					bySeat = ". Seats can read this file, so none may draft: see `corpus campaign new`."
+				}
+				a.notef(term.Plain, "Frozen: %s, after %s on these cases. Next: `corpus campaign prepare %s --from DIR`%s",
+					count(report.Trials, "trial"), count(len(report.Integrity.Earlier), "earlier attempt"), reconciler.Short(report.ID), bySeat)
 			})
 		}),
 	})

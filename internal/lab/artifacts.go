@@ -12,8 +12,9 @@ import (
 
 // A campaign's artifacts, in the order in which they come to be.
 const (
-	specs           state.ArtifactKind[Spec]           = "spec"
+	seals           state.ArtifactKind[Spec]           = "seal"
 	analyses        state.ArtifactKind[Analysis]       = "analysis"
+	specs           state.ArtifactKind[Spec]           = "spec"
 	candidates      state.ArtifactKind[Candidate]      = "candidate"
 	evidence        state.ArtifactKind[Evidence]       = "evidence"
 	results         state.ArtifactKind[Results]        = "results"
@@ -31,9 +32,17 @@ type Spec struct {
 	Environment string `json:"environment"`
 	// Order is the order of the trials.
 	Order []Trial `json:"order"`
-	// Source is the file that it was read from, and Committed whether git has that.
+	// Source is the file that it was read from. Private is set if no seat can read
+	// that, and Committed if git has it.
 	Source    string `json:"source"`
+	Private   bool   `json:"private,omitempty"`
 	Committed bool   `json:"committed,omitempty"`
+}
+
+// digest returns what its id must be.
+func (s Spec) digest() string {
+	s.ID = ""
+	return digest(s)
 }
 
 // thread is the key that the keys of all the campaign's threads begin with.
@@ -87,8 +96,6 @@ type Candidate struct {
 	Replaces []string `json:"replaces,omitempty"`
 	// By is the seat that drafted it, if one did.
 	By string `json:"by,omitempty"`
-	// Older is set if the store had the revision before it was made this campaign's candidate.
-	Older bool `json:"older,omitempty"`
 }
 
 // Evidence is what one trial did and earned. Its transcript is that of its turn.
@@ -149,22 +156,39 @@ type Recommendation struct {
 // campaign is all that the store has of one.
 type campaign struct {
 	Spec
+	// sealed is set while Spec lacks what a drafter must not know.
+	sealed         bool
 	candidate      *Candidate
 	evidence       map[Trial]Evidence
 	recommendation *Recommendation
 }
 
+// campaigns returns them all, oldest first, with nothing but their specs.
+func campaigns(tx *state.Tx) (all []campaign) {
+	for _, s := range specs.All(tx, "") {
+		all = append(all, campaign{Spec: s})
+	}
+	for _, s := range seals.All(tx, "") {
+		if !slices.ContainsFunc(all, func(c campaign) bool { return c.ID == s.ID }) {
+			all = append(all, campaign{Spec: s, sealed: true})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b campaign) int { return a.Frozen.Compare(b.Frozen) })
+	return all
+}
+
 func findCampaign(tx *state.Tx, prefix string) (campaign, error) {
-	s, err := byPrefix(specs.All(tx, ""), func(s Spec) string { return s.ID }, prefix, "a campaign", "see `corpus campaign list`")
+	c, err := byPrefix(campaigns(tx), func(c campaign) string { return c.ID }, prefix, "a campaign", "see `corpus campaign list`")
 	if err != nil {
 		return campaign{}, err
 	}
-	return openCampaign(tx, s), nil
+	return c.open(tx), nil
 }
 
-func openCampaign(tx *state.Tx, s Spec) campaign {
-	c := campaign{Spec: s, candidate: candidates.Get(tx, s.ID, ""), recommendation: recommendations.Get(tx, s.ID, ""), evidence: map[Trial]Evidence{}}
-	for _, e := range evidence.All(tx, s.ID) {
+// open returns the campaign with all that has been recorded since it was frozen.
+func (c campaign) open(tx *state.Tx) campaign {
+	c.candidate, c.recommendation, c.evidence = candidates.Get(tx, c.ID, ""), recommendations.Get(tx, c.ID, ""), map[Trial]Evidence{}
+	for _, e := range evidence.All(tx, c.ID) {
 		c.evidence[e.Trial] = e
 	}
 	return c

@@ -78,9 +78,6 @@ func (c campaign) preview(tx *state.Tx) Integrity {
 	if c.Committed {
 		r.Notes = append(r.Notes, "the campaign's file is in git, where any seat can read its cases")
 	}
-	if c.candidate != nil && c.candidate.Older {
-		r.Notes = append(r.Notes, "the candidate was in the store before it was prepared for this campaign")
-	}
 	return r
 }
 

@@ -37,7 +37,7 @@ func (l Lab) Evaluate(ctx context.Context, id string, progress func(done, of int
 		return errors.Join(errors.New("the campaign is being evaluated already: see `corpus campaign report`"), err)
 	}
 	defer lock.Close()
-	c, err = state.Read(ctx, l.Store, func(tx *state.Tx) campaign { return openCampaign(tx, c.Spec) })
+	c, err = state.Read(ctx, l.Store, c.open)
 	if err := errors.Join(err, l.begin(ctx)); err != nil {
 		return err
 	}

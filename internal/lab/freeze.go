@@ -18,21 +18,22 @@ import (
 )
 
 // Freeze fixes a campaign's design, read from the file at source, against the squad's
-// installed revision. It returns the campaign's id.
-func (l Lab) Freeze(ctx context.Context, design spec.Campaign, source string) (string, error) {
-	s := Spec{Campaign: design, Frozen: l.Now().UTC(), Source: source}
-	if err := l.resolveCommits(ctx, &s); err != nil {
-		return "", err
+// installed revision.
+func (l Lab) Freeze(ctx context.Context, design spec.Campaign, source string) (r Report, err error) {
+	private, err := privateDir()
+	s := Spec{Campaign: design, Frozen: l.Now().UTC(), Source: source, Private: spec.Within(source, private)}
+	if err := errors.Join(err, l.resolveCommits(ctx, &s)); err != nil {
+		return r, err
 	}
 	if relative, err := filepath.Rel(l.Project.Checkout, source); err == nil && filepath.IsLocal(relative) {
 		commit, err := git.Run(ctx, l.Project.Checkout, "--literal-pathspecs", "rev-list", "--all", "--max-count=1", "--", relative)
 		if err != nil {
-			return "", err
+			return r, err
 		}
 		s.Committed = commit != ""
 	}
 	s.Order = alternate(s)
-	err := l.Store.Update(ctx, func(tx *state.Tx) (err error) {
+	err = l.Store.Update(ctx, func(tx *state.Tx) (err error) {
 		if s.Baseline, err = installed(tx, s.Squad); err != nil {
 			return err
 		}
@@ -43,13 +44,18 @@ func (l Lab) Freeze(ctx context.Context, design spec.Campaign, source string) (s
 		if err == nil && roster.Seats[s.Seat].Squad != s.Squad {
 			err = fmt.Errorf("the seat %s does not have the squad %s: name one that does", s.Seat, s.Squad)
 		}
+		if err != nil {
+			return err
+		}
 		s.Environment = s.environment(roster)
-		s.ID = digest(s)
-		specs.Add(tx, s.ID, "", s)
+		s.ID = s.digest()
+		sealed, err := s.seal()
+		seals.Add(tx, s.ID, "", sealed)
 		analyses.Add(tx, s.ID, "", analyse(tx, s.Squad, s.Baseline))
+		r = campaign{Spec: s}.report(tx)
 		return err
 	})
-	return s.ID, err
+	return r, err
 }
 
 func (l Lab) resolveCommits(ctx context.Context, s *Spec) (err error) {
@@ -147,7 +153,7 @@ func (s Spec) place(tx *state.Tx) (state.Place, error) {
 		Hidden: []string{filepath.Join(roster.Org.Dir, spec.Desks)},
 		Cap:    state.Spend{USD: max(s.Budget.USD-spent.USD, 0), Tokens: max(s.Budget.Tokens-spent.Tokens, 0)},
 	}
-	for _, other := range specs.All(tx, "") {
+	for _, other := range campaigns(tx) {
 		if !slices.Contains(place.Hidden, other.Source) {
 			place.Hidden = append(place.Hidden, other.Source)
 		}

@@ -197,8 +197,7 @@ func (l Lab) Squads(ctx context.Context) ([]Summary, error) {
 		roster, list := tx.Confirmed().Roster, []Summary{}
 		for _, name := range spec.Names(roster.Squads) {
 			r := tx.Revision(roster.Squads[name].Digest)
-			seats := slices.DeleteFunc(spec.Names(roster.Seats), func(seat string) bool { return roster.Seats[seat].Squad != name })
-			list = append(list, Summary{name, r.Digest, r.Manifest.Description, spec.Names(r.Manifest.Agents), append([]string{}, seats...)})
+			list = append(list, Summary{name, r.Digest, r.Manifest.Description, spec.Names(r.Manifest.Agents), append([]string{}, leaders(roster, name)...)})
 		}
 		return list
 	})

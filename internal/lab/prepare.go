@@ -12,20 +12,26 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"corpus/internal/squad"
+	"corpus/internal/transcript"
 	"corpus/spec"
 	"corpus/state"
 )
 
-var errPrepared = errors.New("the campaign has its candidate, and can have only one: evaluate it, or freeze a new campaign")
+var (
+	errPrepared = errors.New("the campaign has its candidate, and can have only one: evaluate it, or freeze a new campaign")
+	errNotNew   = errors.New("this revision has been proposed, installed or tried before, and a campaign's design must be older than its candidate: draft a new one")
+)
 
 // Prepare makes a campaign's candidate from its baseline and an overlay.
 func (l Lab) Prepare(ctx context.Context, id string, overlay squad.Overlay, replaces []string) (Candidate, error) {
 	var c campaign
 	var baseline state.Revision
 	err := l.Store.View(ctx, func(tx *state.Tx) (err error) {
-		c, err = findCampaign(tx, id)
+		if c, err = findCampaign(tx, id); err != nil {
+			return err
+		}
 		baseline = tx.Revision(c.Baseline)
-		return err
+		return c.unseal()
 	})
 	if err != nil {
 		return Candidate{}, err
@@ -41,7 +47,7 @@ func (l Lab) Prepare(ctx context.Context, id string, overlay squad.Overlay, repl
 	if err != nil {
 		return Candidate{}, err
 	}
-	return l.keepCandidate(ctx, c.ID, baseline, revision, Candidate{Replaces: replaces})
+	return l.keepCandidate(ctx, c.Spec, baseline, revision, Candidate{Replaces: replaces})
 }
 
 // PrepareBy has a seat draft a campaign's candidate. It sees the opportunity, the
@@ -55,15 +61,16 @@ func (l Lab) PrepareBy(ctx context.Context, id, seat string, replaces []string) 
 			return err
 		case c.candidate != nil:
 			return errPrepared
-		case c.Committed:
-			return fmt.Errorf("%s is in git, where %s could read the held-out cases: freeze a campaign from a file that has never been committed", c.Source, seat)
 		case slices.Contains(c.seats()[1:], seat):
 			return fmt.Errorf("%s judges this campaign, so it cannot draft the candidate: name another seat", seat)
+		}
+		if err := c.unseal(); err != nil {
+			return err
 		}
 		d.Key, d.Seat, d.parent = c.thread()+"/draft/"+rand.Text(), seat, tx.Revision(c.Baseline)
 		d.task = c.draftTask(analyses.Get(tx, c.ID, ""))
 		d.Place, err = c.place(tx)
-		return errors.Join(err, c.admits(tx.Confirmed().Roster, seat))
+		return errors.Join(err, c.admits(tx.Confirmed().Roster, seat), c.checkHeldOut(tx, seat))
 	})
 	if err != nil {
 		return Candidate{}, err
@@ -73,12 +80,14 @@ func (l Lab) PrepareBy(ctx context.Context, id, seat string, replaces []string) 
 	if err != nil {
 		return Candidate{}, err
 	}
-	return l.keepCandidate(ctx, c.ID, d.parent, revision, Candidate{Replaces: replaces, By: seat})
+	return l.keepCandidate(ctx, c.Spec, d.parent, revision, Candidate{Replaces: replaces, By: seat})
 }
 
 func (s Spec) draftTask(analysis *Analysis) string {
-	const room = 20 << 10               // Each for the analysis and the examples, so that the message is within its limit.
-	record, _ := json.Marshal(analysis) // It has just been decoded.
+	const room = 20 << 10 // Each for the analysis and the examples, so that the message is within its limit.
+	shown := *analysis
+	shown.Failures, shown.Costliest = s.withoutCases(shown.Failures), s.withoutCases(shown.Costliest)
+	record, _ := json.Marshal(shown) // It has just been decoded.
 	var examples strings.Builder
 	for _, name := range s.cases(false) {
 		fmt.Fprintf(&examples, "\n\nAn example of its work:\n%s", s.Cases[name].Prompt)
@@ -89,6 +98,17 @@ func (s Spec) draftTask(analysis *Analysis) string {
 	return fmt.Sprintf("Revise it to take this opportunity:\n\n%s\n\nYou may change only: %s\n\n"+
 		"It will be measured on cases that you are not shown, so make a change that holds in general.%s\n\nIts recorded runs:\n%s",
 		s.Opportunity, strings.Join(s.MayChange, ", "), head(examples.String(), room), head(string(record), room))
+}
+
+// withoutCases leaves out the recorded turns that have been made into held-out cases.
+func (s Spec) withoutCases(turns []Turn) []Turn {
+	return slices.DeleteFunc(slices.Clone(turns), func(t Turn) bool {
+		return slices.ContainsFunc(s.cases(true), func(name string) bool {
+			prompt := s.Cases[name].Prompt
+			return squad.Fold(transcript.Fold(prompt)) == squad.Fold(t.Prompt) ||
+				slices.ContainsFunc(passages(t.Prompt), func(passage string) bool { return strings.Contains(squad.Fold(prompt), passage) })
+		})
+	})
 }
 
 // head returns as much of the start of a text as fits in a number of bytes.
@@ -104,15 +124,21 @@ func (s Spec) checkChanges(baseline, candidate spec.Tree) (err error) {
 	return err
 }
 
-func (l Lab) keepCandidate(ctx context.Context, id string, baseline, revision state.Revision, c Candidate) (Candidate, error) {
+// keepCandidate fixes the candidate, and with it puts the whole spec in the store.
+func (l Lab) keepCandidate(ctx context.Context, s Spec, baseline, revision state.Revision, c Candidate) (Candidate, error) {
 	c.Digest, c.Changed = revision.Digest, squad.Changed(baseline.Files, revision.Files)
 	err := l.Store.Update(ctx, func(tx *state.Tx) error {
-		c.Older = tx.HasRevision(c.Digest)
-		if had := candidates.Get(tx, id, ""); had != nil && had.Digest != c.Digest {
+		switch had := candidates.Get(tx, s.ID, ""); {
+		case had != nil && had.Digest != c.Digest:
 			return errPrepared
+		case had != nil:
+			return nil
+		case tx.HasRevision(c.Digest):
+			return errNotNew
 		}
 		tx.KeepRevision(revision)
-		candidates.Add(tx, id, "", c)
+		specs.Add(tx, s.ID, "", s)
+		candidates.Add(tx, s.ID, "", c)
 		return nil
 	})
 	return c, err

@@ -23,12 +23,14 @@ const (
 
 // Report is a campaign as anyone may see it. It holds no case's text.
 type Report struct {
-	ID          string              `json:"id"`
-	Squad       string              `json:"squad"`
-	Seat        string              `json:"seat"`
-	Opportunity string              `json:"opportunity"`
-	Stage       Stage               `json:"stage"`
-	Baseline    string              `json:"baseline"`
+	ID          string `json:"id"`
+	Squad       string `json:"squad"`
+	Seat        string `json:"seat"`
+	Opportunity string `json:"opportunity"`
+	Stage       Stage  `json:"stage"`
+	Baseline    string `json:"baseline"`
+	// Private is set if no seat could read the campaign's file, so that one may draft.
+	Private     bool                `json:"private"`
 	Candidate   *Candidate          `json:"candidate,omitempty"`
 	Repetitions int                 `json:"repetitions"`
 	Trials      int                 `json:"trials"`
@@ -45,7 +47,7 @@ type Report struct {
 
 func (c campaign) report(tx *state.Tx) Report {
 	r := Report{
-		ID: c.ID, Squad: c.Squad, Seat: c.Seat, Opportunity: c.Opportunity, Stage: Frozen, Baseline: c.Baseline, Candidate: c.candidate,
+		ID: c.ID, Squad: c.Squad, Seat: c.Seat, Opportunity: c.Opportunity, Stage: Frozen, Baseline: c.Baseline, Private: c.Private, Candidate: c.candidate,
 		Repetitions: c.Repetitions, Trials: len(c.Order), Tried: len(c.evidence), Budget: c.Budget, Cost: tx.ThreadSpend(c.thread()),
 		Results: results.Get(tx, c.ID, ""), Recommendation: c.recommendation,
 	}
@@ -77,14 +79,14 @@ func (l Lab) Report(ctx context.Context, id string) (r Report, err error) {
 func (l Lab) Campaigns(ctx context.Context) ([]Report, error) {
 	return state.Read(ctx, l.Store, func(tx *state.Tx) []Report {
 		reports := []Report{}
-		for _, s := range specs.All(tx, "") {
-			reports = append(reports, openCampaign(tx, s).report(tx))
+		for _, c := range campaigns(tx) {
+			reports = append(reports, c.open(tx).report(tx))
 		}
 		return reports
 	})
 }
 
-// Artifacts returns all of a campaign's artifacts, which hold the held-out cases.
+// Artifacts returns all of a campaign's artifacts. Once it has a candidate, they hold the held-out cases.
 func (l Lab) Artifacts(ctx context.Context, id string) (artifacts []state.Artifact, err error) {
 	err = l.Store.View(ctx, func(tx *state.Tx) error {
 		c, err := findCampaign(tx, id)
