@@ -13,7 +13,7 @@ import (
 
 // The kinds of action on a squad.
 const (
-	SquadInstall Kind = "squad-install"
+	SquadInstall Kind = state.InstallKind
 	SquadRemove  Kind = "squad-remove"
 )
 
@@ -22,7 +22,9 @@ type ObservedSquads struct {
 	// Checkout is the work tree that holds their folders, relative to the main one.
 	Checkout string
 	// Folders holds the digest of each such squad's folder. It is empty while corpus is writing the folder.
-	Folders   map[string]string
+	Folders map[string]string
+	// Behind marks those whose folder has yet to follow an install on another machine.
+	Behind    map[string]bool
 	Proposals []state.SquadProposal
 	// Revisions holds all that are named here or installed for those squads, by digest.
 	Revisions map[string]state.Revision
@@ -34,7 +36,11 @@ func planSquads(want spec.Roster, have Observed) (actions []Action) {
 	for _, name := range spec.Names(want.Squads) {
 		folder, installed := have.Squads.Folders[name], have.Roster.Squads[name].Digest
 		if folder != "" && folder != installed {
-			actions = append(actions, have.install(name, state.Install{Operation: state.EditedFiles, Before: installed, Digest: folder}))
+			action := have.install(name, state.Install{Operation: state.EditedFiles, Before: installed, Digest: folder})
+			if have.Squads.Behind[name] {
+				action.Blocked = spec.SquadDir(name) + " holds a revision that has been replaced: run `corpus sync` or pull; to go back, use `corpus squad restore`"
+			}
+			actions = append(actions, action)
 		}
 		for _, proposal := range have.Squads.Proposals {
 			if proposal.Squad != name {
@@ -72,6 +78,9 @@ func (have Observed) install(name string, install state.Install) Action {
 	}
 	if install.Hearsay {
 		action.Warnings = []string{"these words are in no message from you to " + install.By + ", which reported them"}
+	}
+	if org := have.Roster.Org; org.Remote != "" && install.Operation != state.EditedFiles {
+		action.Warnings = append(action.Warnings, fmt.Sprintf("this commits %s, and pushes it to %s on %s", spec.SquadDir(name), org.Branch, org.Remote))
 	}
 	return action
 }

@@ -21,7 +21,7 @@ import (
 // It reads their folders again, since corpus itself may have written them after the
 // declarations were loaded, and what they held then must not pass for an edit.
 func (r *Reconciler) observeSquads(tx *state.Tx, want spec.Roster) (seen ObservedSquads, err error) {
-	seen = ObservedSquads{Folders: map[string]string{}, Revisions: map[string]state.Revision{}}
+	seen = ObservedSquads{Folders: map[string]string{}, Revisions: map[string]state.Revision{}, Behind: map[string]bool{}}
 	if len(want.Squads) == 0 {
 		return seen, nil
 	}
@@ -50,9 +50,24 @@ func (r *Reconciler) observeSquads(tx *state.Tx, want spec.Roster) (seen Observe
 		}
 		if seen.Folders[name] = folder; folder != installed {
 			seen.Revisions[folder] = state.Revision{Digest: folder, Manifest: declared.Manifest, Files: files}
+			seen.Behind[name] = want.Org.Remote != "" && replacedByCorpus(tx.SquadInstalls(name), folder)
 		}
 	}
 	return seen, nil
+}
+
+// replacedByCorpus reports whether a revision is one that has been replaced since the
+// operator last installed an edit. A folder that holds it has not been pulled.
+func replacedByCorpus(installs []state.SquadReceipt, digest string) bool {
+	for _, receipt := range slices.Backward(installs) {
+		if receipt.Install.Operation == state.EditedFiles {
+			break
+		}
+		if receipt.Install.Before == digest {
+			return true
+		}
+	}
+	return false
 }
 
 // writeSquad is the intent to bring a squad's folder into line with what was installed.
@@ -77,16 +92,28 @@ func (e effects) installSquad(a Action) {
 }
 
 func (r *Reconciler) writeSquad(ctx context.Context, dir string, w squadWrite) error {
-	trees, err := state.Read(ctx, r.Store, func(tx *state.Tx) [2]spec.Tree {
-		return [2]spec.Tree{tx.Revision(w.Before).Files, tx.Revision(w.After).Files}
+	var before, after spec.Tree
+	var org spec.Org
+	err := r.Store.View(ctx, func(tx *state.Tx) error {
+		before, after, org = tx.Revision(w.Before).Files, tx.Revision(w.After).Files, tx.Confirmed().Roster.Org
+		return nil
 	})
 	if err == nil {
-		err = squad.Rewrite(filepath.Join(r.Project.Root, w.Checkout), dir, trees[0], trees[1])
+		err = squad.Rewrite(filepath.Join(r.Project.Root, w.Checkout), dir, before, after)
 	}
-	if !errors.Is(err, squad.ErrEdited) && !errors.Is(err, fs.ErrNotExist) {
+	var trouble string
+	switch {
+	case errors.Is(err, squad.ErrEdited) || errors.Is(err, fs.ErrNotExist):
+		trouble = fmt.Sprintf("was left as it is, because %v; see `corpus plan`", err)
+	case err != nil || org.Remote == "":
 		return err
+	default:
+		if err = r.shareSquad(ctx, org, dir, w); err == nil || ctx.Err() != nil {
+			return err
+		}
+		trouble = fmt.Sprintf("may not have reached %s: %v; see that it is committed and pushed from %s", org.Remote, err, r.Machine)
 	}
-	text := fmt.Sprintf("revision %s is installed, but %s was left as it is, because %v; see `corpus plan`", Short(w.After), dir, err)
+	text := fmt.Sprintf("revision %s is installed, but %s %s", Short(w.After), dir, trouble)
 	return r.Store.Write(ctx, func(tx *state.Tx) { Notify(tx, "", text, r.Now()) })
 }
 

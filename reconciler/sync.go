@@ -51,19 +51,13 @@ func (r *Reconciler) Sync(ctx context.Context) (Synced, error) {
 	if err != nil {
 		return Synced{}, err
 	}
-	s := syncer{r: r, repo: git.Repo{Project: r.Project.Main()}, org: org, remote: cmp.Or(org.Remote, org.Landing.Remote, spec.DefaultRemote)}
-	s.Files = []string{}
-	switch branch, err := git.CurrentBranch(ctx, s.repo.Project); {
-	case err != nil:
-		return s.Synced, err
-	case org.Branch == "":
-		return s.Synced, errors.New("there is no branch to commit the lockers to: run `corpus apply` first")
-	case branch != org.Branch:
-		return s.Synced, fmt.Errorf("lockers are committed to %s, so check that branch out first", org.Branch)
+	s, err := r.newSyncer(ctx, org)
+	if err != nil {
+		return Synced{}, err
 	}
 	// A landing moves the same branch.
 	err = r.Locked(ctx, "land", func() error {
-		if err := errors.Join(r.RenderBooks(ctx), s.commit(ctx)); err != nil || org.Remote == "" && !s.repo.HasRemote(ctx, s.remote) {
+		if err := errors.Join(r.RenderBooks(ctx), s.commit(ctx, org.Dir, s.wanted)); err != nil || org.Remote == "" && !s.repo.HasRemote(ctx, s.remote) {
 			return err
 		}
 		return s.exchange(ctx)
@@ -77,6 +71,24 @@ type syncer struct {
 	repo   git.Repo
 	org    spec.Org
 	remote string
+	// squad is the folder that it shares besides the lockers, if any.
+	squad, message string
+}
+
+func (r *Reconciler) newSyncer(ctx context.Context, org spec.Org) (*syncer, error) {
+	s := &syncer{
+		Synced: Synced{Files: []string{}}, r: r, repo: git.Repo{Project: r.Project.Main()}, org: org,
+		remote: cmp.Or(org.Remote, org.Landing.Remote, spec.DefaultRemote), message: "Sync the lockers from " + r.Machine + "\n",
+	}
+	switch branch, err := git.CurrentBranch(ctx, s.repo.Project); {
+	case err != nil:
+		return nil, err
+	case org.Branch == "":
+		return nil, errors.New("there is no branch to commit the lockers to: run `corpus apply` first")
+	case branch != org.Branch:
+		return nil, fmt.Errorf("corpus commits to %s, so check that branch out first", org.Branch)
+	}
+	return s, nil
 }
 
 func (s *syncer) inLocker(path string) bool {
@@ -99,19 +111,17 @@ func (s *syncer) wanted(path string) bool {
 	return true
 }
 
-func (s *syncer) message() string { return "Sync the lockers from " + s.r.Machine + "\n" }
-
 func (s *syncer) tip(ctx context.Context) (string, error) {
 	return s.repo.Resolve(ctx, "refs/heads/"+s.org.Branch)
 }
 
-// commit puts the lockers on the branch, and leaves whatever else is staged as it is.
-func (s *syncer) commit(ctx context.Context) error {
+// commit puts the wanted files below dir on the branch, and leaves whatever else is staged as it is.
+func (s *syncer) commit(ctx context.Context, dir string, wanted func(path string) bool) error {
 	tip, err := s.tip(ctx)
 	if err != nil {
 		return err
 	}
-	tree, err := s.repo.Gather(ctx, tip, s.org.Dir, s.wanted)
+	tree, err := s.repo.Gather(ctx, tip, dir, wanted)
 	if err != nil {
 		return err
 	}
@@ -119,7 +129,7 @@ func (s *syncer) commit(ctx context.Context) error {
 	if err != nil || len(changes) == 0 {
 		return err
 	}
-	commit, err := s.repo.Commit(ctx, tree, tip, spec.System, s.message())
+	commit, err := s.repo.Commit(ctx, tree, tip, spec.System, s.message)
 	if err == nil {
 		err = s.repo.Stage(ctx, tip, commit)
 	}
@@ -145,10 +155,10 @@ func (s *syncer) exchange(ctx context.Context) error {
 			return cmp.Or(err, refused)
 		}
 		unpushed, err := s.repo.Unpushed(ctx, theirs, ours)
-		if i := slices.IndexFunc(unpushed, func(path string) bool { return !s.inLocker(path) }); err != nil {
+		if i := slices.IndexFunc(unpushed, func(path string) bool { return !s.inLocker(path) && !s.inSquad(path) }); err != nil {
 			return err
 		} else if i >= 0 {
-			return fmt.Errorf("the lockers are committed but not pushed, because %s has commits of yours that %s lacks, such as one to %s: pull and push those yourself",
+			return fmt.Errorf("the files are committed but not pushed, because %s has commits of yours that %s lacks, such as one to %s: pull and push those yourself",
 				s.org.Branch, s.remote, unpushed[i])
 		}
 		joined, err := s.join(ctx, ours, theirs)
@@ -161,7 +171,7 @@ func (s *syncer) exchange(ctx context.Context) error {
 			}
 		}
 		if err := s.repo.Follow(ctx, s.org.Branch, ours, joined, "corpus: sync"); err != nil {
-			return fmt.Errorf("the lockers are pushed, but this checkout cannot follow %s: commit or stash your changes, and sync again (%w)", s.remote, err)
+			return fmt.Errorf("the files are pushed, but this checkout cannot follow %s: commit or stash your changes, and sync again (%w)", s.remote, err)
 		}
 		s.Remote = s.remote
 		return nil
@@ -176,6 +186,9 @@ func (s *syncer) join(ctx context.Context, ours, theirs string) (string, error) 
 	if err != nil || base == theirs {
 		return ours, err
 	}
+	if err := s.checkSquad(ctx, base, theirs, ours); err != nil {
+		return "", err
+	}
 	tree, err := s.repo.Overlay(ctx, theirs, base, ours)
 	if err != nil {
 		return "", err
@@ -183,7 +196,7 @@ func (s *syncer) join(ctx context.Context, ours, theirs string) (string, error) 
 	if changes, err := s.repo.Changes(ctx, theirs, tree); err != nil || len(changes) == 0 {
 		return theirs, err
 	}
-	return s.repo.Commit(ctx, tree, theirs, spec.System, s.message())
+	return s.repo.Commit(ctx, tree, theirs, spec.System, s.message)
 }
 
 // syncIfDue starts a sync where the roster asks for them, and returns when the next is due.

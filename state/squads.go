@@ -1,7 +1,9 @@
 package state
 
 import (
+	"encoding/json"
 	"fmt"
+	"math"
 	"time"
 
 	"corpus/spec"
@@ -60,6 +62,9 @@ const (
 	Restoration      Operation = "restoration"
 )
 
+// InstallKind is the kind of the action that changes a squad's installed revision.
+const InstallKind = "squad-install"
+
 // Install is the content of a squad-install action, and so of its receipt. It also
 // decodes as the [spec.Squad] that it installs.
 type Install struct {
@@ -81,6 +86,23 @@ type Install struct {
 	Evidence string `json:"evidence,omitempty"`
 	// Cites is the receipt that witnessed the revision that is restored.
 	Cites string `json:"cites,omitempty"`
+}
+
+// SquadReceipt is the receipt of a change of a squad's installed revision.
+type SquadReceipt struct {
+	Receipt
+	Install Install
+}
+
+// SquadInstalls returns a squad's, oldest first.
+func (tx *Tx) SquadInstalls(name string) (installs []SquadReceipt) {
+	for _, receipt := range tx.Receipts(name, math.MaxInt32) {
+		r := SquadReceipt{Receipt: receipt}
+		if r.Kind == InstallKind && r.Target == name && json.Unmarshal(r.Content, &r.Install) == nil {
+			installs = append(installs, r)
+		}
+	}
+	return installs
 }
 
 // SquadProposal is an install that was asked for by other means than an edit.

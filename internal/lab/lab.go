@@ -5,9 +5,7 @@ package lab
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -94,12 +92,8 @@ type History struct {
 }
 
 func receipts(tx *state.Tx, name string) (changes []Change) {
-	for _, receipt := range tx.Receipts(name, math.MaxInt32) {
-		change := Change{ID: receipt.ID, At: receipt.At, Signer: receipt.Signer}
-		if receipt.Kind == string(reconciler.SquadInstall) && receipt.Target == name && json.Unmarshal(receipt.Content, &change.Install) == nil {
-			change.After = change.Digest
-			changes = append(changes, change)
-		}
+	for _, r := range tx.SquadInstalls(name) {
+		changes = append(changes, Change{ID: r.ID, At: r.At, Signer: r.Signer, Install: r.Install, After: r.Install.Digest})
 	}
 	return changes
 }
