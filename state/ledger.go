@@ -27,6 +27,20 @@ type Usage struct {
 // Tokens returns all that the model read and wrote.
 func (u Usage) Tokens() int64 { return u.Input + u.Output + u.CacheRead + u.CacheWrite }
 
+// Absorb adds other to u, and reports true, if their sum is priced as each would be.
+func (u *Usage) Absorb(other Usage) bool {
+	sort := func(u Usage) [3]bool { return [3]bool{u.Tokens() == 0, u.USD == nil, u.USD != nil && *u.USD == 0} }
+	if sort(*u) != sort(other) {
+		return false
+	}
+	if u.USD != nil {
+		u.USD = new(*u.USD + *other.USD)
+	}
+	u.Input, u.Output = u.Input+other.Input, u.Output+other.Output
+	u.CacheRead, u.CacheWrite = u.CacheRead+other.CacheRead, u.CacheWrite+other.CacheWrite
+	return true
+}
+
 // Entry is a line of the ledger, or the sum of several.
 type Entry struct {
 	Seat  string    `json:"seat"`

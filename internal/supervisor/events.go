@@ -54,6 +54,10 @@ func (s *supervisor) await(ctx context.Context, deadline <-chan time.Time) news 
 				s.lose(failed(err))
 				return news{}
 			}
+			if s.unweighed {
+				s.weigh(ctx)
+				return news{}
+			}
 		case event, open := <-s.events:
 			if !open {
 				s.events = nil
@@ -83,11 +87,19 @@ func (s *supervisor) take(ctx context.Context, event *hostpb.Event) (news, bool)
 	case state.EventExit:
 		s.lose(detail)
 	case state.EventTurnEnd:
-	case state.EventReady, state.EventUsage, state.EventQuota:
+	case state.EventUsage:
+		// A commit for each would fall ever further behind a flood, and so would the budget.
+		if time.Since(s.weighed) < batchWindow {
+			s.journal.addUsage(detail)
+			s.unweighed = true
+			return news{}, false
+		}
+		fallthrough
+	case state.EventReady, state.EventQuota:
 		if err := s.journal.report(ctx, kind, detail); err != nil {
 			s.lose(failed(err))
-		} else if kind != state.EventReady {
-			s.tend(ctx) // Spend may have reached a limit.
+		} else if kind != state.EventReady || s.unweighed {
+			s.weigh(ctx)
 		}
 	default:
 		before := s.journal.overflowed()
@@ -95,6 +107,12 @@ func (s *supervisor) take(ctx context.Context, event *hostpb.Event) (news, bool)
 		return news{}, s.journal.overflowed() != before
 	}
 	return news{kind: kind, detail: detail}, true
+}
+
+// weigh acts on spend that has just been reported, which may have reached a limit.
+func (s *supervisor) weigh(ctx context.Context) {
+	s.tend(ctx)
+	s.weighed, s.unweighed = time.Now(), false
 }
 
 // translate turns the protocol's event into the transcript's. The kind is empty for

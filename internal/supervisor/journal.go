@@ -34,8 +34,9 @@ type journal struct {
 	turn    int64
 	output  int
 	pending []state.Event
-	// kept counts the pending events that are on disk, and cutOff is set once the store has been given up.
-	kept   int
+	// tried counts the pending events that a flush has sent, and kept those that are on disk.
+	tried, kept int
+	// cutOff is set once the store has been given up.
 	cutOff bool
 	// due fires when the pending events should be flushed. It is nil when there are none.
 	due <-chan time.Time
@@ -68,6 +69,23 @@ func (j *journal) add(kind state.EventKind, detail state.Detail) {
 	}
 }
 
+// addUsage queues spend that can wait a moment, adding it to any of its sort that waits already.
+func (j *journal) addUsage(detail state.Detail) {
+	// What a flush has tried may be in the store, and must not change.
+	for _, e := range slices.Backward(j.pending[j.tried:]) {
+		if e.Kind != state.EventUsage {
+			continue
+		}
+		if e.Message == j.turn && e.Name == detail.Name && e.Agent == detail.Agent && e.Usage.Absorb(*detail.Usage) {
+			return
+		}
+		if e.Usage.Tokens() == 0 || detail.Usage.Tokens() == 0 { // Dollars alone settle the tokens before them, so order counts.
+			break
+		}
+	}
+	j.queue(state.EventUsage, detail)
+}
+
 // note puts corpus's own remark in the transcript.
 func (j *journal) note(text string) {
 	j.queue(state.EventLog, state.Detail{Text: "corpus: " + text + "\n"})
@@ -90,7 +108,7 @@ func (j *journal) report(ctx context.Context, kind state.EventKind, detail state
 // flush reports the pending events. A repeat is harmless, so it can try again. Meanwhile
 // they are on disk, so that they are counted even if this process does not last.
 func (j *journal) flush(ctx context.Context) error {
-	j.due = nil
+	j.due, j.tried = nil, len(j.pending)
 	if len(j.pending) == 0 {
 		return nil
 	}
@@ -98,7 +116,7 @@ func (j *journal) flush(ctx context.Context) error {
 		brief, cancel := context.WithTimeout(ctx, storeRetry)
 		err := j.r.Report(brief, j.pending)
 		if cancel(); err == nil {
-			j.pending, j.cutOff = nil, false
+			j.pending, j.tried, j.cutOff = nil, 0, false
 			j.keep()
 			return nil
 		}

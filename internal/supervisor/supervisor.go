@@ -52,6 +52,9 @@ type supervisor struct {
 	lastTurn atomic.Int64
 	// spendCap is the cap in dollars that the agent program was started with, if any.
 	spendCap float64
+	// weighed is when spend was last held against the limits, and unweighed is set if more has come since.
+	weighed   time.Time
+	unweighed bool
 	// inTurn is set while the host has a turn, and interrupted says why it has been told to end that.
 	inTurn      bool
 	interrupted string
