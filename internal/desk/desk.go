@@ -162,13 +162,3 @@ func (f Folders) Archive(label string) error {
 func (f Folders) MoveTo(to Folders) error {
 	return errors.Join(project.MakeIgnored(filepath.Dir(to.Desk)), move(f.Desk, to.Desk), move(f.Locker, to.Locker))
 }
-
-func move(from, to string) error {
-	if _, err := os.Lstat(from); errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
-		return err
-	}
-	return os.Rename(from, to)
-}
