@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -135,6 +136,6 @@ func (a *app) printFinding(f doctor.Finding) {
 	default:
 		a.out.Print(term.Bad, "FAIL  ")
 	}
-	a.out.Linef("%s: %s", f.Check, f.Detail)
+	a.out.Linef("%s: %s", f.Check, strings.ReplaceAll(f.Detail, "\n", "\n      "))
 	_ = a.out.Flush() // Its error is reported at the end.
 }

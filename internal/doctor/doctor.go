@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"golang.org/x/crypto/ssh"
 
 	"corpus/internal/confine"
@@ -49,7 +50,7 @@ func Examine(ctx context.Context, r *reconciler.Reconciler, live bool, found fun
 		{"store", func() (string, error) { return checkStore(ctx, r.Store) }},
 		{"key", checkKey},
 		{"confinement", func() (string, error) { return checkConfinement(ctx, r.Project, declared.Roster) }},
-		{"roster", func() (string, error) { return fmt.Sprintf("%d seats", len(declared.Roster.Seats)), declared.Err() }},
+		{"roster", func() (string, error) { return english.Plural(len(declared.Roster.Seats), "seat", ""), declared.Err() }},
 	} {
 		detail, err := check.run()
 		found(finding(check.name, detail, err))
@@ -73,7 +74,7 @@ func checkGit(ctx context.Context, p project.Project) (string, error) {
 	if _, err := git.Run(ctx, p.Checkout, "rev-parse", "--git-dir"); err != nil {
 		return "", err
 	}
-	return git.Run(ctx, p.Checkout, "version")
+	return git.Version(ctx, p.Checkout)
 }
 
 func checkStore(ctx context.Context, store *state.Store) (string, error) {
@@ -82,7 +83,7 @@ func checkStore(ctx context.Context, store *state.Store) (string, error) {
 		receipts, err = tx.Verify()
 		return err
 	})
-	return fmt.Sprintf("whole, with an unbroken chain of %d receipts", receipts), err
+	return "whole, with an unbroken chain of " + english.Plural(receipts, "receipt", ""), err
 }
 
 func checkKey() (string, error) {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"corpus/internal/hosts"
 	"corpus/plugins/hostpb"
 	"corpus/reconciler"
@@ -60,14 +62,21 @@ func checkHost(ctx context.Context, r *reconciler.Reconciler, roster spec.Roster
 		return "its plugin answers, and no seat gives it the options that it needs", nil
 	}
 	var details []string
+	failing := map[string][]string{} // The seats, by what went wrong.
 	for _, trial := range trials {
 		detail, failed := Handshake(ctx, trial)
-		if failed != nil && trial.Name != "" {
-			failed = fmt.Errorf("seat %s: %w", trial.Name, failed)
+		if failed != nil {
+			failing[failed.Error()] = append(failing[failed.Error()], trial.Name)
 		}
-		if err = errors.Join(err, failed); !slices.Contains(details, detail) {
+		if !slices.Contains(details, detail) {
 			details = append(details, detail)
 		}
+	}
+	for _, cause := range spec.Names(failing) {
+		if seats := failing[cause]; seats[0] != "" {
+			cause = fmt.Sprintf("%s %s: %s", english.PluralWord(len(seats), "seat", ""), strings.Join(seats, ", "), cause)
+		}
+		err = errors.Join(err, errors.New(cause))
 	}
 	if err == nil && live && trials[0].Binary.Description.GetCapabilities().GetModel() {
 		var detail string

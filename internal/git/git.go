@@ -2,6 +2,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,22 @@ import (
 // Run runs git in dir, without hooks, and returns its output without the last line end.
 func Run(ctx context.Context, dir string, args ...string) (string, error) {
 	return call{dir: dir}.run(ctx, args...)
+}
+
+// The oldest git that has all that corpus uses, such as `patch-id --verbatim`.
+const leastMajor, leastMinor = 2, 39
+
+// Version returns the git program's version, and an error if corpus cannot work with it.
+func Version(ctx context.Context, dir string) (string, error) {
+	said, err := Run(ctx, dir, "version")
+	if err != nil {
+		return "", err
+	}
+	var major, minor int
+	if _, err := fmt.Sscanf(said, "git version %d.%d", &major, &minor); err != nil || cmp.Or(major-leastMajor, minor-leastMinor) < 0 {
+		return "", fmt.Errorf("found %q, and corpus needs git %d.%d or later: put a newer one on PATH", said, leastMajor, leastMinor)
+	}
+	return strings.TrimPrefix(said, "git "), nil
 }
 
 // open opens the repository for one use, since go-git's view goes stale. It fails

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"corpus/internal/practice"
 	"corpus/spec"
 )
@@ -132,7 +134,7 @@ func (p *Proposal) addFromHistory(s Survey) {
 		reasons = append(reasons, recent(s.Fixes, "were fixes or reverts"))
 	}
 	if s.Owned > 0 {
-		reasons = append(reasons, fmt.Sprintf("CODEOWNERS asks for review in %d places.", s.Owned))
+		reasons = append(reasons, fmt.Sprintf("CODEOWNERS asks for review in %s.", english.Plural(s.Owned, "place", "")))
 	}
 	if built {
 		reasons = append(reasons, "A builder's work cannot land unreviewed.")
@@ -165,7 +167,7 @@ func (p *Proposal) add(seat Seat) bool {
 	case len(p.Hosts) == 0:
 		return p.leaveOut(seat, "no host with a model is installed or chosen")
 	case float64(p.modelled+1)*leastPerSeat > p.USD:
-		return p.leaveOut(seat, fmt.Sprintf("$%g a day pays for %d seats with a model, at $%d each", p.USD, p.modelled, leastPerSeat))
+		return p.leaveOut(seat, fmt.Sprintf("$%g a day pays for %s with a model, at $%d each", p.USD, english.Plural(p.modelled, "seat", ""), leastPerSeat))
 	case len(p.Seats) == ceiling:
 		return p.leaveOut(seat, fmt.Sprintf("the ceiling of %d seats is reached", ceiling))
 	}
