@@ -122,6 +122,7 @@ func WithdrawRequest(tx *state.Tx, id, why string, now time.Time) {
 // CancelJob ends a job, its turn and its lease. Its tree stays. Tend afterwards.
 func CancelJob(tx *state.Tx, job state.Job, why string, now time.Time) {
 	interrupt(tx, job.Turn, "its job was cancelled", now)
+	MovedOn(tx, job, now)
 	job.Phase, job.Note, job.Ended = state.JobCancelled, why, now
 	tx.SaveJob(job)
 }
@@ -134,10 +135,14 @@ func Park(tx *state.Tx, job *state.Job, resume state.Phase, why string, now time
 
 // Coordinate tells a job's coordinator something that follows the job's name.
 func Coordinate(tx *state.Tx, job state.Job, news string, now time.Time) {
-	text := fmt.Sprintf("Job %s, on request %s, %s", job.ID, job.Request, news)
-	m := state.Message{Seat: job.Coordinator, Sender: spec.System, Cause: state.Notice, Text: Clip(text), Parent: job.Cause, Sent: now}
+	m := state.Message{Seat: job.Coordinator, Sender: spec.System, Cause: state.Notice, Text: Clip(naming(job) + news), Parent: job.Cause, Sent: now}
 	_, _ = Post(tx, m) // Corpus's own text, once clipped, is never refused.
 }
+
+// MovedOn retracts what the operator has not read of a job that no longer waits for them.
+func MovedOn(tx *state.Tx, job state.Job, now time.Time) { Retract(tx, naming(job), now) }
+
+func naming(job state.Job) string { return fmt.Sprintf("Job %s, on request %s, ", job.ID, job.Request) }
 
 // handOverJobs puts the heir in an evicted seat's place. The next step of each job
 // gives the heir the turn or, if the heir may not take it, parks the job.

@@ -64,6 +64,11 @@ func Notify(tx *state.Tx, key, text string, now time.Time) {
 	tx.AddMessage(state.Message{Seat: spec.Operator, Sender: spec.System, Cause: state.Notice, Once: key, Text: text, Status: state.Posted, Sent: now})
 }
 
+// Retract takes out of the operator's inbox the unread notices that begin with a text.
+func Retract(tx *state.Tx, beginning string, now time.Time) {
+	tx.WithdrawNotices(spec.Operator, spec.System, beginning, now)
+}
+
 // Inform leaves a seat a notice that starts no turn.
 func Inform(tx *state.Tx, seat, text string, now time.Time) {
 	tx.AddMessage(state.Message{Seat: seat, Sender: spec.System, Cause: state.Notice, Text: text, Status: state.Posted, Sent: now})

@@ -136,9 +136,10 @@ func holdHost(tx *state.Tx, run state.Run, e state.Event) bool {
 		until := cmp.Or(e.Until, e.At.Add(unknownReset))
 		extendWait(tx, state.HostWait{Host: run.Host, Until: until, Reason: fmt.Sprintf("host %s is rate limited", run.Host)})
 	case state.OutcomeLoginExpired:
-		reason := fmt.Sprintf("the login of host %s has expired; run `corpus host login %[1]s`, or fix its key and run `corpus resume`", run.Host)
+		reason := fmt.Sprintf("host %s has no working login; run `corpus host login %[1]s`, or give it a key and run `corpus resume`", run.Host)
 		if tx.HostWaits()[run.Host].Reason != reason {
 			tx.SetHostWait(state.HostWait{Host: run.Host, Reason: reason})
+			Retract(tx, reason, e.At)
 			Notify(tx, "", reason, e.At)
 		}
 	default:

@@ -88,6 +88,10 @@ func TestExpiredLoginIsOneItem(t *testing.T) {
 	g.step()
 	g.finish("a", state.Detail{Outcome: state.OutcomeLoginExpired})
 	g.finish("b", state.Detail{Outcome: state.OutcomeLoginExpired})
+	g.write(func(tx *state.Tx) { Retry(tx, "a") }) // As the operator's ask does.
+	g.send("a")
+	g.step()
+	g.finish("a", state.Detail{Outcome: state.OutcomeLoginExpired})
 	status, err := g.Status(t.Context())
 	g.must(err)
 	if status.Inbox != 1 || status.Seats[1].Status != Blocked || g.floor().Seats["a"].Failures != 0 {

@@ -3,6 +3,7 @@ package state
 import (
 	"database/sql"
 	"time"
+	"unicode/utf8"
 )
 
 // Message is something said to a seat or to the operator, and the turn that answers it.
@@ -184,6 +185,12 @@ func (tx *Tx) EndMessage(id int64, status Status, cause string, now time.Time) b
 func (tx *Tx) WithdrawQueued(seat string, cause Cause, now time.Time) {
 	tx.exec(`UPDATE messages SET status = 'withdrawn', ended = $3 WHERE ended = 0 AND status IN ('queued', 'parked') AND seat = $1 AND cause = $2`,
 		seat, cause, millis(now))
+}
+
+// WithdrawNotices withdraws the unread notices to a seat, from a sender, that begin with a text.
+func (tx *Tx) WithdrawNotices(seat, sender, beginning string, now time.Time) {
+	tx.exec(`UPDATE messages SET status = 'withdrawn', ended = $5 WHERE ended = 0 AND status = 'posted' AND seat = $1
+		AND cause = 'notice' AND sender = $2 AND substr(text, 1, $3) = $4`, seat, sender, utf8.RuneCountInString(beginning), beginning, millis(now))
 }
 
 // Unpark queues a seat's parked messages, each as the start of a new chain.

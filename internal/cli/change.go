@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,6 +15,7 @@ import (
 	"corpus/internal/term"
 	"corpus/reconciler"
 	"corpus/spec"
+	"corpus/state"
 )
 
 func (a *app) printDiagnostics(diagnostics spec.Diagnostics) {
@@ -212,16 +215,23 @@ func (a *app) finishApply(ctx context.Context, r *reconciler.Reconciler, applied
 	case len(applied.Receipts) == 0:
 		a.printPlan(left)
 	default:
-		a.notef(term.Plain, "Next: %s.", a.afterApply(ctx, r))
+		a.notef(term.Plain, "Next: %s.", afterApply(ctx, r, applied.Receipts))
 	}
 	return nil
 }
 
-func (a *app) afterApply(ctx context.Context, r *reconciler.Reconciler) string {
+func afterApply(ctx context.Context, r *reconciler.Reconciler, receipts []state.Receipt) string {
 	status, _ := r.Status(ctx) // The advice is only less apt without it.
 	needsLoop := func(seat reconciler.SeatReport) bool { return seat.Residency != spec.OnDemand }
-	if !status.Loop.Running && slices.ContainsFunc(status.Seats, needsLoop) {
-		return "`corpus up` starts the loop, which schedules, watches and restarts seats"
+	addsWork := func(receipt state.Receipt) bool {
+		return slices.Contains([]reconciler.Kind{reconciler.GoalAdd, reconciler.GoalUpdate}, reconciler.Kind(receipt.Kind))
 	}
-	return "`corpus ask SEAT TEXT` gives a seat work, and `corpus status` shows them all"
+	var advice []string
+	if !status.Loop.Running && slices.ContainsFunc(status.Seats, needsLoop) {
+		advice = append(advice, "`corpus up` starts the loop, which schedules, watches and restarts seats")
+	}
+	if slices.ContainsFunc(receipts, addsWork) {
+		advice = append(advice, "`corpus ready` lists the requests that can start")
+	}
+	return cmp.Or(strings.Join(advice, "; "), "`corpus ask SEAT TEXT` gives a seat work, and `corpus status` shows them all")
 }

@@ -75,11 +75,11 @@ func (s Sweep) testUse(v *Verdict, facts Facts) {
 	seat, window := s.roster.Seats[v.Seat], s.roster.Org.Sweep.IdleFor
 	opened := s.now.Add(-window.Std())
 	if facts.Spawned.After(opened) {
-		v.Unmeasured = append(v.Unmeasured, fmt.Sprintf("its use: it was spawned less than %s ago", window))
+		v.Unmeasured = append(v.Unmeasured, fmt.Sprintf("its use, as it was spawned less than %s ago", window))
 		return
 	}
 	if s.roster.InForce(v.Seat) == spec.Scheduled && seat.NextSlot(opened, s.zone).After(s.now) || seat.Every > window {
-		v.Unmeasured = append(v.Unmeasured, fmt.Sprintf("its use: its schedule has longer gaps than %s", window))
+		v.Unmeasured = append(v.Unmeasured, fmt.Sprintf("its use, as its schedule has longer gaps than %s", window))
 		return
 	}
 	since := func(last time.Time) string {

@@ -60,6 +60,28 @@ func resolveNeeds(tx *state.Tx, typed []string) (needs []string, err error) {
 	return needs, nil
 }
 
+// aimsInOrder returns the aims directly below one, each after those of them that it needs.
+func aimsInOrder(tx *state.Tx, parent string) (ordered []state.Aim) {
+	aims, unplaced := tx.Aims(parent), map[string]state.Aim{}
+	for _, aim := range aims {
+		unplaced[aim.ID] = aim
+	}
+	var place func(id string)
+	place = func(id string) {
+		if aim, ok := unplaced[id]; ok {
+			delete(unplaced, id)
+			for _, need := range aim.Needs {
+				place(need)
+			}
+			ordered = append(ordered, aim)
+		}
+	}
+	for _, aim := range aims {
+		place(aim.ID)
+	}
+	return ordered
+}
+
 // AddAim adds a goal, or a blueprint or a part below the parent that it names.
 func AddAim(tx *state.Tx, by Actor, aim state.Aim) (_ state.Aim, err error) {
 	if err := spec.CheckTitle(aim.Title); err != nil {

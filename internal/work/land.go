@@ -262,6 +262,7 @@ func (b bench) receipt(ctx context.Context, l state.Landing) error {
 		job.Phase, job.Note, job.Ended = state.JobLanded, "", b.Now()
 		tx.CloseRequest(job.Request, state.RequestLanded)
 		orderbook.Completed(tx, job.Request, job.Ended)
+		reconciler.MovedOn(tx, *job, job.Ended)
 		if l.Note != "" {
 			reconciler.Notify(tx, "", reconciler.Clip(fmt.Sprintf("Request %s has landed. %s", job.Request, l.Note)), b.Now())
 		}

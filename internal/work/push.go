@@ -72,7 +72,8 @@ func (b bench) runCommand(ctx context.Context, command string, l state.Landing) 
 
 // wait leaves a job pushed until the next look.
 func (b bench) wait(ctx context.Context, note string) error {
-	return b.advance(ctx, func(_ *state.Tx, job *state.Job) error {
+	return b.advance(ctx, func(tx *state.Tx, job *state.Job) error {
+		reconciler.MovedOn(tx, *job, b.Now())
 		job.Phase, job.Note, job.Due = state.JobPushed, note, b.Now().Add(lookEvery)
 		return nil
 	})

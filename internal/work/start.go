@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"corpus/internal/scope"
+	"corpus/reconciler"
 	"corpus/spec"
 	"corpus/state"
 )
@@ -139,6 +140,7 @@ func (s Shop) begin(tx *state.Tx, b *bench, base string, wanted scope.Scope) err
 	}
 	state.Down(s.Machine).Set(tx, state.Down(s.Machine).Get(tx) && job.Coordinator != spec.Operator)
 	*job = tx.SaveJob(*job)
+	reconciler.MovedOn(tx, *job, s.Now())
 	return nil
 }
 

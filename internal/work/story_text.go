@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"corpus/internal/budget"
 	"corpus/reconciler"
 	"corpus/state"
 )
@@ -162,7 +163,7 @@ func (p *page) ending(level int, findings []state.Finding, cost state.Spend, gap
 		}
 	}
 	p.heading(level, "Cost")
-	p.item(0, "Dollars: %.2f. Tokens: %d. Turns: %d.", cost.USD, cost.Tokens, cost.Turns)
+	p.item(0, "Dollars: %s. Tokens: %d. Turns: %d.", strings.TrimPrefix(budget.Dollars(cost), "$"), cost.Tokens, cost.Turns)
 	if len(gaps) > 0 {
 		p.heading(level, "Gaps")
 	}

@@ -210,7 +210,7 @@ func Goals(tx *state.Tx, closedToo bool) (goals []Outline) {
 
 func outline(tx *state.Tx, id string) (o Outline) {
 	o.Link, _ = describe(tx, id)
-	for _, aim := range tx.Aims(id) {
+	for _, aim := range aimsInOrder(tx, id) {
 		o.Below = append(o.Below, outline(tx, aim.ID))
 	}
 	for _, request := range tx.RequestsFor(id) {
