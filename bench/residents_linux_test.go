@@ -97,7 +97,7 @@ func rest(b *testing.B) {
 	if testing.Short() {
 		return
 	}
-	time.Sleep(3 * time.Second)
+	time.Sleep(5 * time.Second)
 	before := usageOf(b)
 	time.Sleep(window)
 	after := usageOf(b)

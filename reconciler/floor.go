@@ -54,15 +54,17 @@ func (f *Floor) Residency(name string) spec.Residency { return f.Roster.InForce(
 
 // Config returns a digest of all that a run of the seat is started with. A run whose
 // digest is out of date ends after its turn.
-func (f *Floor) Config(name string) string {
-	seat := f.Roster.Seats[name]
-	seat.Residency, seat.Budget, seat.Expires, seat.WhileExists = f.Residency(name), spec.Budget{}, "", ""
+func (f *Floor) Config(name string) string { return runConfig(f.Roster, name) }
+
+func runConfig(roster spec.Roster, name string) string {
+	seat := roster.Seats[name]
+	seat.Residency, seat.Budget, seat.Expires, seat.WhileExists = roster.InForce(name), spec.Budget{}, "", ""
 	return digest(struct {
 		Seat  spec.Seat `json:"seat"`
 		Host  spec.Host `json:"host"`
 		Dir   string    `json:"dir"`
 		Squad string    `json:"squad,omitempty"`
-	}{seat, f.Roster.Hosts[seat.Host], f.Roster.Org.Dir, f.Roster.Squads[seat.Squad].Digest})
+	}{seat, roster.Hosts[seat.Host], roster.Org.Dir, roster.Squads[seat.Squad].Digest})
 }
 
 // Hold is a reason why a seat may not start a turn. The zero value is none.

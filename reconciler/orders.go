@@ -29,6 +29,9 @@ func (a Assignment) Seat() spec.Seat { return a.Roster.Seats[a.Run.Seat] }
 // TakeOver makes the calling process the supervisor of a claimed run.
 func (r *Reconciler) TakeOver(ctx context.Context, id string) (a Assignment, err error) {
 	self, err := proc.Self()
+	if err == nil {
+		_, err = state.Read(ctx, r.Store, (*state.Tx).Confirmed) // It is decoded now, while no other supervisor has to wait.
+	}
 	if err != nil {
 		return a, err
 	}
@@ -36,13 +39,13 @@ func (r *Reconciler) TakeOver(ctx context.Context, id string) (a Assignment, err
 		if !tx.Supervise(id, self) {
 			return ErrNotWanted
 		}
-		f := r.Floor(tx)
+		roster := tx.Confirmed().Roster
 		run, _ := tx.Run(id)
-		if run.Config != f.Config(run.Seat) {
+		if run.Config != runConfig(roster, run.Seat) {
 			tx.StopRun(id, state.StopOutdated)
 			run, _ = tx.Run(id)
 		}
-		a = Assignment{Run: run, Holder: tx.Holder(run.Holder), Roster: f.Roster, Residency: f.Residency(run.Seat)}
+		a = Assignment{Run: run, Holder: tx.Holder(run.Holder), Roster: roster, Residency: roster.InForce(run.Seat)}
 		a.Place, a.Session = tx.Thread(run.Thread).Place, tx.Session(run)
 		return nil
 	})

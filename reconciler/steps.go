@@ -100,7 +100,7 @@ func (r *Reconciler) ClaimStep(tx *state.Tx, job state.Job) (state.Step, bool, e
 }
 
 func (r *Reconciler) launchStep(ctx context.Context, step state.Step) error {
-	process, err := r.detach(ctx, StepCommand, step.ID)
+	process, err := r.detach(ctx, proc.Detach, StepCommand, step.ID)
 	if err != nil {
 		return r.settleStep(ctx, step, err)
 	}

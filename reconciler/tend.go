@@ -151,8 +151,9 @@ func (r *Reconciler) launch(ctx context.Context, runs []string) error {
 	}
 	ctx = context.WithoutCancel(ctx) // A claim must get its outcome.
 	started, failed := map[string]proc.ID{}, map[string]error{}
+	pacer := proc.NewPacer()
 	for _, id := range runs {
-		if supervisor, err := r.detach(ctx, SuperviseCommand, id); err != nil {
+		if supervisor, err := r.detach(ctx, pacer.Detach, SuperviseCommand, id); err != nil {
 			failed[id] = err
 		} else {
 			started[id] = supervisor
@@ -169,14 +170,14 @@ func (r *Reconciler) launch(ctx context.Context, runs []string) error {
 }
 
 // detach starts one of corpus's hidden commands, to outlive this process.
-func (r *Reconciler) detach(ctx context.Context, command, id string) (proc.ID, error) {
+func (r *Reconciler) detach(ctx context.Context, start func(*exec.Cmd, string) (proc.ID, error), command, id string) (proc.ID, error) {
 	corpus, err := project.Binary("corpus")
 	if err != nil {
 		return proc.ID{}, err
 	}
 	cmd := exec.CommandContext(ctx, corpus, "-C", r.Project.Root, command, id)
 	cmd.Dir = r.Project.Root
-	return proc.Detach(cmd, r.Project.State("supervisors.log"))
+	return start(cmd, r.Project.State("supervisors.log"))
 }
 
 // Untended runs f while this process launches no supervisor.

@@ -2,6 +2,7 @@
 package confine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -40,8 +41,9 @@ func unavailable(cause error) error {
 // Start calls start, which must start cmd and nothing else, so that cmd runs
 // confined. It does not call start unless a forbidden write has just failed.
 func (p Policy) Start(cmd *exec.Cmd, start func() error) error {
-	p.Write, p.Hidden, p.Read = resolved(p.Write), resolved(p.Hidden), resolved(p.Read)
-	p.Protected = slices.Concat(resolved(p.Protected), p.Hidden)
+	links := resolver{}
+	p.Write, p.Hidden, p.Read = links.all(p.Write), links.all(p.Hidden), links.all(p.Read)
+	p.Protected = slices.Concat(links.all(p.Protected), p.Hidden)
 	for _, path := range p.Protected {
 		if i := slices.IndexFunc(p.Write, func(dir string) bool { return within(path, dir) }); i >= 0 {
 			return fmt.Errorf("cannot let a run write %s, which holds %s", p.Write[i], path)
@@ -50,29 +52,38 @@ func (p Policy) Start(cmd *exec.Cmd, start func() error) error {
 	return p.start(cmd, start)
 }
 
-// resolved follows symbolic links, as the kernel will. A path that does not exist
-// is resolved as far as it does.
-func resolved(paths []string) []string {
+// resolver follows symbolic links, as the kernel will. It remembers each folder, since
+// a policy names a hundred paths in a few.
+type resolver map[string]string
+
+func (known resolver) all(paths []string) []string {
 	out := make([]string, len(paths))
 	for i, path := range paths {
-		out[i] = Resolve(path)
+		out[i] = known.resolve(filepath.Clean(path))
 	}
 	return out
 }
 
-// Resolve returns an absolute path with the symbolic links in its existing part followed.
-func Resolve(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
+func (known resolver) resolve(path string) string {
+	parent := filepath.Dir(path)
+	if target, ok := known[path]; ok || parent == path {
+		return cmp.Or(target, path)
 	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(Resolve(parent), filepath.Base(path))
+	known[path] = filepath.Join(known.resolve(parent), filepath.Base(path))
+	if _, err := os.Readlink(known[path]); err == nil {
+		if target, err := filepath.EvalSymlinks(known[path]); err == nil {
+			known[path] = target
+		}
 	}
-	return path
+	return known[path]
 }
 
+// Resolve returns an absolute path with the symbolic links in its existing part followed.
+func Resolve(path string) string { return resolver{}.resolve(filepath.Clean(path)) }
+
 func within(path, dir string) bool {
-	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
+	rest, ok := strings.CutPrefix(path, dir)
+	return ok && (rest == "" || rest[0] == '/' || dir == "/")
 }
 
 func (p Policy) canary() string {

@@ -51,6 +51,6 @@ func (p Policy) seatbelt() (arguments []string) {
 	add("(deny file-read-data PATH)", p.Hidden)
 	add("(allow file-read-data PATH)", p.Read)
 	add("(allow file-read-data file-write* PATH)", p.Write)
-	add("(allow network-outbound (remote unix-socket PATH))", slices.Concat(p.Write, resolved(p.Sockets)))
+	add("(allow network-outbound (remote unix-socket PATH))", slices.Concat(p.Write, resolver{}.all(p.Sockets)))
 	return append(arguments, "-p", profile.String())
 }

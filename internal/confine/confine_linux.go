@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
@@ -154,21 +155,34 @@ func rawDisks() []string {
 	return nil
 }
 
-// allowAround makes all of dir readable but the hidden paths. Landlock can only
-// allow, so this allows each neighbour on the way down to them.
+// allowAround makes all of dir readable but the hidden paths, which are in it. Landlock
+// can only allow, so this allows each neighbour on the way down to them.
 func (r *rules) allowAround(dir string, hidden []string) {
-	hidden = slices.DeleteFunc(slices.Clone(hidden), func(path string) bool { return !within(path, dir) })
-	if len(hidden) == 0 {
-		r.allow(readAccess, dir)
-		return
+	below := map[string][]string{} // By the entry that each is in.
+	for _, path := range hidden {
+		if path == dir {
+			return
+		}
+		name, _, _ := strings.Cut(strings.TrimPrefix(path[len(dir):], "/"), "/")
+		below[name] = append(below[name], path)
 	}
-	if slices.Contains(hidden, dir) {
-		return
+	folder, err := os.OpenFile(dir, os.O_RDONLY|unix.O_DIRECTORY, 0)
+	if err != nil {
+		return // What cannot be listed stays unreadable.
 	}
-	entries, _ := os.ReadDir(dir) // What cannot be listed stays unreadable.
+	defer folder.Close()
+	entries, _ := folder.ReadDir(-1)
+	at := int(folder.Fd())
 	for _, entry := range entries {
-		if entry.Type() != fs.ModeSymlink {
-			r.allowAround(filepath.Join(dir, entry.Name()), hidden)
+		switch name := entry.Name(); {
+		case entry.Type() == fs.ModeSymlink:
+		case below[name] != nil:
+			r.allowAround(filepath.Join(dir, name), below[name])
+		default:
+			// It may have become a link since it was listed.
+			if fd, err := unix.Openat(at, name, unix.O_PATH|unix.O_CLOEXEC|unix.O_NOFOLLOW, 0); err == nil {
+				r.add(readAccess, fd, name)
+			}
 		}
 	}
 }
@@ -180,14 +194,21 @@ func (r *rules) allow(access uint64, paths ...string) {
 		if err != nil {
 			continue
 		}
-		rule := ll.PathBeneathAttr{AllowedAccess: access & r.handled, ParentFd: fd}
 		var stat unix.Stat_t
-		if unix.Fstat(fd, &stat) != nil || stat.Mode&unix.S_IFMT != unix.S_IFDIR {
-			rule.AllowedAccess &= fileAccess
+		if unix.Fstat(fd, &stat) == nil && stat.Mode&unix.S_IFMT == unix.S_IFDIR {
+			r.add(access, fd, path)
+		} else {
+			r.add(access&fileAccess, fd, path)
 		}
-		if rule.AllowedAccess != 0 && r.err == nil {
-			r.err = os.NewSyscallError("landlock_add_rule "+path, ll.LandlockAddPathBeneathRule(r.fd, &rule, 0))
+	}
+}
+
+// add grants access below an open file, and closes it.
+func (r *rules) add(access uint64, fd int, name string) {
+	defer unix.Close(fd)
+	if rule := (ll.PathBeneathAttr{AllowedAccess: access & r.handled, ParentFd: fd}); rule.AllowedAccess != 0 && r.err == nil {
+		if err := ll.LandlockAddPathBeneathRule(r.fd, &rule, 0); err != nil {
+			r.err = os.NewSyscallError("landlock_add_rule "+name, err)
 		}
-		_ = unix.Close(fd)
 	}
 }

@@ -28,8 +28,9 @@ const (
 	startTimeout = 90 * time.Second
 	// grace is how long a host has to obey an interrupt, or to end.
 	grace = 5 * time.Second
-	// restAfter is how long a run is idle before its supervisor gives back what it can.
-	restAfter = 500 * time.Millisecond
+	// restAfter is how long a run is idle before its supervisor gives back what it can. Any
+	// sooner, and that work would slow the residents that are still starting beside it.
+	restAfter = 2 * time.Second
 )
 
 type supervisor struct {
@@ -111,7 +112,8 @@ func (s *supervisor) live(ctx context.Context) state.Detail {
 	if err != nil {
 		return state.Detail{Outcome: state.OutcomeUnfit, Text: err.Error()}
 	}
-	if err := s.start(ctx, binary); err != nil {
+	err = s.start(ctx, binary)
+	if proc.Started(); err != nil {
 		return failed(err)
 	}
 	ready, tooLate := false, time.After(startTimeout)
