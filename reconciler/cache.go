@@ -42,10 +42,7 @@ func recall(ctx context.Context, p project.Project) spec.Result {
 	// Each input was seen before it was read, so seeing the same now shows that the load read just that.
 	if result.Err() == nil && w.seen.holds(p, program) {
 		w.seen.Result = result
-		draft := fmt.Sprint(file, ".", os.Getpid())
-		if os.WriteFile(draft, encode(w.seen), 0o600) != nil || os.Rename(draft, file) != nil {
-			_ = os.Remove(draft) // Without it, the roster is only evaluated again.
-		}
+		project.Cache(file, encode(w.seen))
 	}
 	return result
 }

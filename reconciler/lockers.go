@@ -3,11 +3,9 @@ package reconciler
 import (
 	"bytes"
 	"context"
-	"errors"
-	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
+
+	"github.com/sourcegraph/conc/iter"
 
 	"corpus/internal/desk"
 	"corpus/internal/handoff"
@@ -31,13 +29,17 @@ func (r *Reconciler) IndexLockers(ctx context.Context) error {
 	if err != nil || org.Dir == "" {
 		return err
 	}
-	entries, err := os.ReadDir(r.Project.Resolve(org.Dir))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	seats, err := desk.Lockers(r.Project, org)
+	if err != nil {
 		return err
 	}
-	for _, entry := range entries {
-		if seat := entry.Name(); entry.IsDir() && spec.ValidName(seat) && seat != spec.Desks {
-			desk.Of(r.Project, org, seat).WalkLocker(func(file desk.LockerFile) { x.visit(ctx, seat, file) })
+	listings := iter.Map(seats, func(seat *string) []desk.LockerFile {
+		files, _ := desk.Of(r.Project, org, *seat).ListLocker(".") // What its seat has locked is not searched.
+		return files
+	})
+	for i, seat := range seats {
+		for _, file := range listings[i] {
+			x.visit(ctx, org, seat, file)
 		}
 	}
 	if x.flush(ctx); x.err != nil || len(x.unseen) == 0 {
@@ -58,20 +60,17 @@ type indexer struct {
 	err    error
 }
 
-func (x *indexer) visit(ctx context.Context, seat string, file desk.LockerFile) {
-	ref := path.Join(seat, filepath.ToSlash(file.Name))
+func (x *indexer) visit(ctx context.Context, org spec.Org, seat string, file desk.LockerFile) {
+	ref := path.Join(seat, file.Name)
 	stamp := x.unseen[ref]
-	if delete(x.unseen, ref); stamp == file.Stamp || file.Name == desk.OrderBookFile || x.err != nil {
+	if delete(x.unseen, ref); stamp == file.Stamp() || file.Name == desk.OrderBookFile || x.err != nil {
 		return
 	}
-	text, err := file.Head(state.MaxIndexed)
-	if err == nil {
-		text, err = spec.Text(text)
-	}
+	text, err := desk.Of(x.r.Project, org, seat).ReadText(file.Name, state.MaxIndexed)
 	if err != nil || bytes.IndexByte(text, 0) >= 0 {
 		text = nil // What cannot be read as text is found by its name.
 	}
-	x.batch = append(x.batch, state.Document{Kind: state.DocLocker, Ref: ref, Stamp: file.Stamp, Text: string(text) + "\n" + file.Name})
+	x.batch = append(x.batch, state.Document{Kind: state.DocLocker, Ref: ref, Stamp: file.Stamp(), Text: string(text) + "\n" + file.Name})
 	if x.size += len(text); x.size >= indexBatch {
 		x.flush(ctx)
 	}

@@ -3,10 +3,9 @@ package reconciler
 import (
 	"context"
 	"errors"
-	"runtime"
-	"sync"
+	"slices"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/sourcegraph/conc/iter"
 
 	"corpus/internal/desk"
 	"corpus/internal/project"
@@ -36,24 +35,15 @@ func (r *Reconciler) Repair(ctx context.Context) (map[string]desk.Repair, error)
 			return err
 		}
 		charters := desk.NewCharters(roster)
-		var mu sync.Mutex
-		var workers errgroup.Group
-		workers.SetLimit(runtime.NumCPU())
-		for name := range roster.Seats {
-			if unsettled[name] || !placement.Here(name) {
-				continue
+		names := slices.DeleteFunc(spec.Names(roster.Seats), func(name string) bool { return unsettled[name] || !placement.Here(name) })
+		done, err := iter.MapErr(names, func(name *string) (desk.Repair, error) { // One seat's failure stops no other.
+			return desk.Of(r.Project, roster.Org, *name).Ensure(charters.Render(*name))
+		})
+		for i, repair := range done {
+			if repair != desk.Intact {
+				repairs[names[i]] = repair
 			}
-			workers.Go(func() error {
-				repair, failed := desk.Of(r.Project, roster.Org, name).Ensure(charters.Render(name))
-				mu.Lock()
-				defer mu.Unlock()
-				if err = errors.Join(err, failed); repair != desk.Intact {
-					repairs[name] = repair
-				}
-				return nil
-			})
 		}
-		_ = workers.Wait() // One seat's failure does not stop the others; all are in err.
 		return errors.Join(err, r.RenderBooks(ctx))
 	})
 }

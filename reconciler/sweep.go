@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sourcegraph/conc/iter"
+
 	"corpus/internal/budget"
 	"corpus/internal/desk"
 	"corpus/internal/sweep"
@@ -30,23 +32,29 @@ func (r *Reconciler) test(tx *state.Tx, names []string, now time.Time) []sweep.V
 	}
 	roster, seats := tx.Confirmed().Roster, tx.Seats()
 	s := sweep.New(roster, budget.Open(tx, now, roster).WithPrevious(tx, roster.Org.Location()), now)
-	verdicts := make([]sweep.Verdict, len(names))
+	onDisk, verdicts := iter.Map(names, func(name *string) sweep.Facts { return r.lookFor(roster, *name) }), make([]sweep.Verdict, len(names))
 	for i, name := range names {
-		facts := sweep.Facts{Spawned: seats[name].Spawned, Handed: latest(tx.LastMessage(name), tx.LastHanded(name))}
-		var err error
-		if facts.Recorded, err = desk.Of(r.Project, roster.Org, name).LastRecord(); err != nil {
-			facts.LockerError = err.Error()
-		}
-		facts.Recorded = latest(latest(facts.Recorded, tx.LastFinding(name)), tx.LastLanded(name))
-		if path := roster.Seats[name].WhileExists; path != "" {
-			_, err := os.Lstat(r.Project.Resolve(path))
-			if facts.PathGone = errors.Is(err, fs.ErrNotExist); err != nil {
-				facts.PathError = err.Error()
-			}
-		}
+		facts := onDisk[i]
+		facts.Spawned, facts.Handed = seats[name].Spawned, latest(tx.LastMessage(name), tx.LastHanded(name))
+		facts.Recorded = latest(facts.Recorded, tx.LastFinding(name), tx.LastLanded(name))
 		verdicts[i] = s.Test(name, facts)
 	}
 	return verdicts
+}
+
+// lookFor returns the facts about a seat that are in files.
+func (r *Reconciler) lookFor(roster spec.Roster, name string) (facts sweep.Facts) {
+	var err error
+	if facts.Recorded, err = desk.Of(r.Project, roster.Org, name).LastRecord(); err != nil {
+		facts.LockerError = err.Error()
+	}
+	if path := roster.Seats[name].WhileExists; path != "" {
+		_, err := os.Lstat(r.Project.Resolve(path))
+		if facts.PathGone = errors.Is(err, fs.ErrNotExist); err != nil {
+			facts.PathError = err.Error()
+		}
+	}
+	return facts
 }
 
 func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

@@ -14,8 +14,8 @@ type dialect interface {
 	begin(ctx context.Context, write bool) (*sql.Tx, error)
 	// commit ends a transaction, and tells the listeners what it changed.
 	commit(tx *Tx) error
-	// exec runs a statement of a transaction.
-	exec(tx *Tx, query string, args []any) (sql.Result, error)
+	// statement returns a statement of a transaction, ready to run.
+	statement(tx *Tx, query string) (statement, error)
 	// bind returns a statement's arguments as the database can keep them.
 	bind(args []any) []any
 	// explain returns one of the driver's errors as anyone may see it.
@@ -37,4 +37,10 @@ type dialect interface {
 
 	// search returns the documents that have every phrase, best first.
 	search(tx *Tx, phrases []string, kind DocKind, limit int) []Document
+}
+
+// statement is the part of a [sql.Stmt] that a [Tx] uses.
+type statement interface {
+	ExecContext(ctx context.Context, args ...any) (sql.Result, error)
+	QueryContext(ctx context.Context, args ...any) (*sql.Rows, error)
 }

@@ -123,8 +123,22 @@ func (d postgres) commit(tx *Tx) error {
 	return nil
 }
 
-func (d postgres) exec(tx *Tx, query string, args []any) (sql.Result, error) {
-	return tx.tx.ExecContext(tx.ctx, query, d.bind(args)...)
+// statement leaves preparing to the driver, which keeps statements for as long as its connection.
+func (postgres) statement(tx *Tx, query string) (statement, error) {
+	return unprepared{tx.tx, query}, nil
+}
+
+type unprepared struct {
+	tx    *sql.Tx
+	query string
+}
+
+func (u unprepared) ExecContext(ctx context.Context, args ...any) (sql.Result, error) {
+	return u.tx.ExecContext(ctx, u.query, args...)
+}
+
+func (u unprepared) QueryContext(ctx context.Context, args ...any) (*sql.Rows, error) {
+	return u.tx.QueryContext(ctx, u.query, args...)
 }
 
 func (postgres) bind(args []any) []any {

@@ -58,8 +58,8 @@ func (d sqlite) commit(tx *Tx) error {
 	return nil
 }
 
-// exec keeps the statement, since an apply repeats a few of them thousands of times.
-func (sqlite) exec(tx *Tx, query string, args []any) (sql.Result, error) {
+// statement keeps each, since an apply or a sweep repeats a few of them thousands of times.
+func (sqlite) statement(tx *Tx, query string) (statement, error) {
 	if tx.prepared[query] == nil {
 		statement, err := tx.tx.PrepareContext(tx.ctx, query) //nolint:sqlclosecheck // The transaction closes it.
 		if err != nil {
@@ -70,7 +70,7 @@ func (sqlite) exec(tx *Tx, query string, args []any) (sql.Result, error) {
 		}
 		tx.prepared[query] = statement
 	}
-	return tx.prepared[query].ExecContext(tx.ctx, args...)
+	return tx.prepared[query], nil
 }
 
 func (sqlite) bind(args []any) []any { return args }

@@ -30,12 +30,23 @@ func (tx *Tx) fail(err error) {
 	}
 }
 
+// statement returns a statement that is ready to run, or nil if the transaction has failed.
+func (tx *Tx) statement(query string) statement {
+	if tx.err != nil {
+		return nil
+	}
+	ready, err := tx.store.dialect.statement(tx, query)
+	tx.fail(err)
+	return ready
+}
+
 // exec runs a statement and reports whether it changed a row.
 func (tx *Tx) exec(query string, args ...any) bool {
-	if tx.err != nil {
+	statement := tx.statement(query)
+	if statement == nil {
 		return false
 	}
-	result, err := tx.store.dialect.exec(tx, query, args)
+	result, err := statement.ExecContext(tx.ctx, tx.store.dialect.bind(args)...)
 	if tx.fail(err); err != nil {
 		return false
 	}
@@ -57,10 +68,11 @@ func (tx *Tx) insert(query string, args ...any) int64 {
 
 // all returns a query's rows. The function says where each column goes.
 func all[T any](tx *Tx, columns func(*T) []any, query string, args ...any) (found []T) {
-	if tx.err != nil {
+	statement := tx.statement(query)
+	if statement == nil {
 		return nil
 	}
-	rows, err := tx.tx.QueryContext(tx.ctx, query, tx.store.dialect.bind(args)...)
+	rows, err := statement.QueryContext(tx.ctx, tx.store.dialect.bind(args)...)
 	if tx.fail(err); err != nil {
 		return nil
 	}

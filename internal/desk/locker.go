@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,55 +15,20 @@ import (
 // OrderBookFile is the name of the rendered order book in a locker.
 const OrderBookFile = "order-book.md"
 
-// maxLocker is the most files of one locker that are looked at.
-const maxLocker = 100_000
-
 // LastRecord returns when the seat last changed a file in its locker, or zero. The
 // files that corpus itself writes there do not count.
 func (f Folders) LastRecord() (last time.Time, err error) {
-	root, err := os.OpenRoot(f.Locker)
-	if err != nil {
-		return last, fmt.Errorf("its locker cannot be read: %w", err)
+	files, err := f.ListLocker(".")
+	for _, file := range files {
+		if !slices.Contains(rendered(), file.Name) && file.Changed.After(last) {
+			last = file.Changed
+		}
 	}
-	defer root.Close()
-	seen := 0
-	err = fs.WalkDir(unblocking{root}, ".", func(name string, entry fs.DirEntry, err error) error {
-		if seen++; err != nil || seen > maxLocker {
-			return errors.Join(errors.New("its locker cannot be read whole"), err)
-		}
-		if info, err := entry.Info(); err == nil && !entry.IsDir() && !slices.Contains(rendered(), name) && info.ModTime().After(last) {
-			last = info.ModTime()
-		}
-		return nil
-	})
 	return last, err
 }
 
 // rendered returns the files in a locker that are corpus's work.
 func rendered() []string { return []string{"README.md", OrderBookFile} }
-
-// Files yields the name and content of each regular file, up to a size, that is below
-// a subfolder of dir, a folder that a seat controls. It passes over what it cannot read.
-func Files(dir, subfolder string, maxSize int64) iter.Seq2[string, []byte] {
-	return func(yield func(string, []byte) bool) {
-		root, err := os.OpenRoot(dir)
-		if err != nil {
-			return
-		}
-		defer root.Close()
-		_ = fs.WalkDir(unblocking{root}, subfolder, func(name string, entry fs.DirEntry, err error) error {
-			if err != nil || !entry.Type().IsRegular() {
-				return nil //nolint:nilerr // One unreadable file hides no other.
-			}
-			if info, err := entry.Info(); err == nil && info.Size() <= maxSize {
-				if content, err := readHead(unblocking{root}, name, maxSize); err == nil && !yield(name, content) {
-					return fs.SkipAll
-				}
-			}
-			return nil
-		})
-	}
-}
 
 // LastArchive returns the label of the seat's most recently archived desk, or "".
 func (f Folders) LastArchive() string {
@@ -101,46 +65,4 @@ func (f Folders) File(name string, content []byte) error {
 		return fmt.Errorf("write %s in the locker of %s: %w", name, f.seat, err)
 	}
 	return nil
-}
-
-// LockerFile is a regular file in a locker.
-type LockerFile struct {
-	Name string
-	// Stamp changes when its content does.
-	Stamp string
-	root  *os.Root
-}
-
-// WalkLocker visits each regular file that can be found in the locker. It follows no
-// link and enters no repository's own folder.
-func (f Folders) WalkLocker(visit func(LockerFile)) {
-	root, err := os.OpenRoot(f.Locker)
-	if err != nil {
-		return
-	}
-	defer root.Close()
-	_ = fs.WalkDir(unblocking{root}, ".", func(name string, entry fs.DirEntry, err error) error { // A folder that its seat has locked hides only itself.
-		if err != nil || entry.IsDir() && entry.Name() == ".git" {
-			return fs.SkipDir
-		}
-		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() {
-			visit(LockerFile{name, fmt.Sprint(info.Size(), info.ModTime().UnixNano()), root})
-		}
-		return nil
-	})
-}
-
-// Head returns the start of the file, during its visit.
-func (l LockerFile) Head(limit int64) ([]byte, error) {
-	return readHead(unblocking{l.root}, l.Name, limit)
-}
-
-// ReadLocker returns the start of one file in the locker.
-func (f Folders) ReadLocker(name string, limit int64) ([]byte, error) {
-	root, err := os.OpenRoot(f.Locker)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	return LockerFile{Name: name, root: root}.Head(limit)
 }

@@ -12,11 +12,8 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"time"
-
-	"github.com/google/renameio/v2"
 
 	"corpus/internal/project"
 	"corpus/plugins/hostpb"
@@ -89,8 +86,8 @@ func (c Catalog) Find(ctx context.Context, name string) (Binary, error) {
 	if binary.Description, err = c.describe(ctx, binary); err != nil {
 		return Binary{}, fmt.Errorf("the plugin %s does not work: %w", path, err)
 	}
-	if encoded, err := json.Marshal(binary); err == nil && os.MkdirAll(filepath.Dir(cache), 0o700) == nil {
-		_ = renameio.WriteFile(cache, encoded, 0o600) // Without it, the plugin is only asked again.
+	if encoded, err := json.Marshal(binary); err == nil {
+		project.Cache(cache, encoded)
 	}
 	return binary, nil
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -15,6 +14,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/sourcegraph/conc/iter"
 
 	"corpus/internal/desk"
 	"corpus/internal/frontmatter"
@@ -105,20 +106,20 @@ func fileFor(practice Practice, org spec.Org, existing []Practice) string {
 
 // All returns the practices in every locker, including those of seats that have left.
 func All(p project.Project, org spec.Org) []Practice {
-	practices := []Practice{}
-	lockers, _ := os.ReadDir(p.Resolve(org.Dir)) // With no lockers there are no practices.
-	for _, locker := range lockers {
-		if locker.IsDir() && locker.Name() != spec.Desks {
-			practices = append(practices, ofSeat(p, org, locker.Name())...)
-		}
-	}
-	return practices
+	seats, _ := desk.Lockers(p, org) // With no lockers there are no practices.
+	return append([]Practice{}, slices.Concat(iter.Map(seats, func(seat *string) []Practice { return ofSeat(p, org, *seat) })...)...)
 }
 
 func ofSeat(p project.Project, org spec.Org, seat string) (practices []Practice) {
-	for name, content := range desk.Files(desk.Of(p, org, seat).Locker, folder, MaxSize) {
-		text, err := spec.Text(content)
-		if err != nil || path.Ext(name) != ".md" {
+	folders := desk.Of(p, org, seat)
+	files, _ := folders.ListLocker(folder) // One that cannot be read hides no other.
+	for _, file := range files {
+		name := file.Name
+		if path.Ext(name) != ".md" || file.Size > MaxSize {
+			continue
+		}
+		text, err := folders.ReadText(name, MaxSize)
+		if err != nil {
 			continue
 		}
 		document := frontmatter.Parse(string(text))

@@ -71,11 +71,12 @@ func (s *Server) seat(req *http.Request, f *frame) (p seatPage, err error) {
 		}
 		f.Events = s.url("/events", "seat", name, "after", last)
 	}
-	desk.Of(s.r.Project, org, name).WalkLocker(func(file desk.LockerFile) {
+	files, _ := desk.Of(s.r.Project, org, name).ListLocker(".") // What cannot be read is not listed.
+	for _, file := range files {
 		if len(p.Files) < maxListed {
 			p.Files = append(p.Files, file.Name)
 		}
-	})
+	}
 	return p, nil
 }
 
