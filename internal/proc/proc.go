@@ -33,6 +33,8 @@ type info struct {
 	ID
 	parent, session int
 	zombie          bool
+	// mark is set where a snapshot reads it.
+	mark Mark
 }
 
 // Find returns the identity of the process that has this pid now.
@@ -132,7 +134,7 @@ func (t Tree) Members() ([]ID, error) {
 	var queue []info
 	for _, p := range table {
 		children[p.parent] = append(children[p.parent], p)
-		if t.Below != 0 && p.parent == t.Below || t.Mark != 0 && MarkOf(p.PID) == t.Mark {
+		if t.Below != 0 && p.parent == t.Below || t.Mark != 0 && p.carries(t.Mark) {
 			queue = append(queue, p)
 		}
 	}

@@ -47,6 +47,8 @@ func snapshot() ([]info, error) {
 	return table, err
 }
 
+func (p info) carries(m Mark) bool { return MarkOf(p.PID) == m }
+
 // Put does nothing on macOS, where the mark is the variable from [Mark.Environ].
 func (Mark) Put(int) error { return nil }
 

@@ -40,16 +40,35 @@ func inspect(pid int) (info, error) {
 	}, err
 }
 
-func snapshot() ([]info, error) {
-	all, err := procfs.AllProcs()
-	table := make([]info, 0, len(all))
-	for _, listed := range all {
-		if p, err := inspect(listed.PID); err == nil {
-			table = append(table, p)
+// maxListings bounds a snapshot on a machine whose processes never stop ending.
+const maxListings = 100
+
+// snapshot reads the process table. A process that has ended by the time that it is read
+// may have left a child which the list lacks, so the list is then read again for new ones.
+func snapshot() (table []info, err error) {
+	read := map[int]bool{}
+	for i, whole := 0, false; !whole && i < maxListings; i++ {
+		all, err := procfs.AllProcs()
+		if err != nil {
+			return nil, err
+		}
+		whole = true
+		for _, listed := range all {
+			if read[listed.PID] {
+				continue
+			}
+			read[listed.PID] = true
+			mark := MarkOf(listed.PID) // First, so that it is true of a process that is then found alive.
+			p, err := inspect(listed.PID)
+			if p.mark, whole = mark, whole && err == nil && !p.zombie; err == nil {
+				table = append(table, p)
+			}
 		}
 	}
-	return table, err
+	return table, nil
 }
+
+func (p info) carries(m Mark) bool { return p.mark == m }
 
 // Put marks a process, and so all that it starts from now on.
 //

@@ -3,6 +3,7 @@ package proc
 import (
 	"os"
 	"os/exec"
+	"syscall"
 	"testing"
 )
 
@@ -35,5 +36,18 @@ func TestKillSparesOneThatComesMeanwhile(t *testing.T) {
 	}
 	if doomed.Presence() != Absent || spared[0].Presence() != Present {
 		t.Errorf("the doomed one is %v, and the spared one %v", doomed.Presence(), spared[0].Presence())
+	}
+}
+
+func TestAReusedPIDIsAnotherProcess(t *testing.T) {
+	now := sleeper(t)
+	earlier := ID{PID: now.PID, Start: now.Start + "0"}
+	if earlier.Signal(syscall.SIGKILL); earlier.Presence() != Absent {
+		t.Errorf("the earlier process is %v", earlier.Presence())
+	}
+	now.Signal(syscall.SIGTERM)
+	var status syscall.WaitStatus
+	if _, err := syscall.Wait4(now.PID, &status, 0, nil); err != nil || status.Signal() != syscall.SIGTERM {
+		t.Errorf("the process that has the pid now ended by %v: %v", status.Signal(), err)
 	}
 }
