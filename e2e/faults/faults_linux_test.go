@@ -5,9 +5,11 @@ package faults
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -22,11 +24,12 @@ import (
 
 	"corpus/internal/proc"
 	"corpus/internal/testkit"
+	"corpus/reconciler"
 )
 
 func TestMain(m *testing.M) { testkit.Main(m) }
 
-const killsPerRound = 20
+const killsPerRound, spareRounds = 20, 20
 
 func setting(name string, otherwise int) int {
 	n, _ := strconv.Atoi(os.Getenv(name))
@@ -44,6 +47,46 @@ type storm struct {
 	obligations, batons, landings []string
 	// wanted holds each version of the roster and the squad that the operator set out to confirm.
 	wanted map[string]bool
+	// applied holds the versions of each file that an acknowledged apply covered.
+	applied map[string][]string
+	kills   map[kind]int
+}
+
+// kind is a sort of process that the test kills.
+type kind string
+
+var kinds = []kind{"loop", "supervisor", "plugin", "command", "step"}
+
+// kindOf returns "" for a process that is not one of corpus's programs.
+func (s *storm) kindOf(command []string) kind {
+	switch dir, program := filepath.Split(command[0]); {
+	case filepath.Clean(dir) != testkit.Bin(s.t):
+		return ""
+	case program == "corpus-reconcile":
+		return "loop"
+	case program != "corpus":
+		return "plugin"
+	case slices.Contains(command, reconciler.SuperviseCommand):
+		return "supervisor"
+	case slices.Contains(command, reconciler.StepCommand):
+		return "step"
+	}
+	return "command"
+}
+
+// The files that the operator edits.
+const rosterFile, squadFile = "more.cue", "squads/crew/a.md"
+
+// tally counts what has been acknowledged and what has been killed.
+func (s *storm) tally() map[string]int {
+	tally := map[string]int{
+		"messages": len(s.sent), "obligations": len(s.obligations), "retirements": len(s.batons), "landings": len(s.landings),
+		"applies": len(s.applied[rosterFile]), "installs": len(s.applied[squadFile]),
+	}
+	for _, k := range kinds {
+		tally["killed "+string(k)+"s"] = s.kills[k]
+	}
+	return tally
 }
 
 // The seed fixes the choices of the operator and the killer. The kernel decides the rest.
@@ -52,20 +95,25 @@ func TestKills(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &storm{Org: testkit.New(t), t: t, sent: map[string]string{}, wanted: map[string]bool{}}
+	s := &storm{Org: testkit.New(t), t: t, sent: map[string]string{}, wanted: map[string]bool{}, applied: map[string][]string{}, kills: map[kind]int{}}
 	for _, file := range archive.Files {
 		s.Write(file.Name, string(file.Data))
 	}
 	s.Run("sh", "-ec", "git add -A; git commit -qm Files; corpus apply --yes")
 	seed := uint64(setting("CORPUS_TEST_SEED", 1))
-	for round := range max(1, setting("CORPUS_TEST_KILLS", 2*killsPerRound)/killsPerRound) {
+	rounds := setting("CORPUS_TEST_KILLS", 2*killsPerRound) / killsPerRound
+	// A short run goes on until everything has happened at least once.
+	for round := 0; round < rounds || slices.Contains(slices.Collect(maps.Values(s.tally())), 0); round++ {
+		if round > rounds+spareRounds {
+			t.Fatalf("something never happened: %v", s.tally())
+		}
 		s.rage(seed, uint64(round))
 		s.recover()
 		if s.check(); t.Failed() {
 			t.Fatalf("in round %d of seed %d; the loop said:\n%s", round, seed, s.Read(".git/corpus/reconcile.log"))
 		}
 	}
-	t.Logf("acknowledged: %d messages, %d obligations, %d batons, %d landings", len(s.sent), len(s.obligations), len(s.batons), len(s.landings))
+	t.Log(s.tally())
 }
 
 // rage has the operator work in several ways at once while processes are killed.
@@ -84,8 +132,13 @@ func (s *storm) rage(seed, round uint64) {
 	random := rand.New(rand.NewPCG(seed, round*8+7))
 	for kills := 0; kills < killsPerRound; {
 		time.Sleep(time.Duration(random.IntN(300)) * time.Millisecond)
-		if victims := s.processes(true); len(victims) > 0 {
-			victims[random.IntN(len(victims))].Signal(syscall.SIGKILL)
+		// The kind is drawn first, or the one loop and the brief steps would seldom be hit.
+		alive := s.processes()
+		present := slices.DeleteFunc(slices.Clone(kinds), func(k kind) bool { return len(alive[k]) == 0 })
+		if len(present) > 0 {
+			k := present[random.IntN(len(present))]
+			alive[k][random.IntN(len(alive[k]))].Signal(syscall.SIGKILL)
+			s.kills[k]++
 			kills++
 		}
 	}
@@ -93,8 +146,9 @@ func (s *storm) rage(seed, round uint64) {
 	operators.Wait()
 }
 
-// processes returns those that work in this organisation: corpus's own, or all.
-func (s *storm) processes(onlyCorpus bool) (found []proc.ID) {
+// processes returns those that work in this organisation, by kind.
+func (s *storm) processes() map[kind][]proc.ID {
+	found := map[kind][]proc.ID{}
 	all, _ := procfs.AllProcs()
 	for _, p := range all {
 		dir, _ := p.Cwd()
@@ -102,8 +156,9 @@ func (s *storm) processes(onlyCorpus bool) (found []proc.ID) {
 		command, _ := p.CmdLine()
 		// A supervisor hides its folder and variables from an ordinary user, but names the project.
 		ours := strings.HasPrefix(dir, s.Dir) || strings.Contains(fmt.Sprint(environment, command), s.Dir)
-		if id, err := proc.Find(p.PID); err == nil && ours && len(command) > 0 && (!onlyCorpus || filepath.Dir(command[0]) == testkit.Bin(s.t)) {
-			found = append(found, id)
+		if id, err := proc.Find(p.PID); err == nil && ours && len(command) > 0 {
+			k := s.kindOf(command)
+			found[k] = append(found[k], id)
 		}
 	}
 	return found
@@ -140,9 +195,9 @@ func (s *storm) talk(random *rand.Rand) {
 // change edits the roster or the squad, and confirms only some of the edits.
 func (s *storm) change(random *rand.Rand) {
 	version := fmt.Sprintf("version-%d.", s.serial.Add(1))
-	file, text := "squads/crew/a.md", version+"\n"
+	file, text := squadFile, version+"\n"
 	if random.IntN(2) == 0 {
-		file, text = "more.cue", fmt.Sprintf("package roster\nseats: two: charter: \"Be %s\"\n", version)
+		file, text = rosterFile, fmt.Sprintf("package roster\nseats: two: charter: \"Be %s\"\n", version)
 		if random.IntN(2) == 0 {
 			text += "seats: extra: {}\n"
 		}
@@ -158,13 +213,19 @@ func (s *storm) change(random *rand.Rand) {
 	s.confirmAll()
 }
 
+// confirmAll is never called while the files are being edited.
 func (s *storm) confirmAll() bool {
-	s.mu.Lock()
-	for _, version := range versions.FindAllString(s.Read("more.cue")+s.Read("squads/crew/a.md"), -1) {
-		s.wanted[version] = true
+	shown := map[string]string{}
+	for _, file := range []string{rosterFile, squadFile} {
+		if version := versions.FindString(s.Read(file)); version != "" {
+			shown[file], s.wanted[version] = version, true
+		}
 	}
-	s.mu.Unlock()
-	return s.try(nil, "apply", "--yes")
+	return s.try(func(string) {
+		for file, version := range shown {
+			s.applied[file] = slices.Compact(append(s.applied[file], version))
+		}
+	}, "apply", "--yes")
 }
 
 // build starts a job on one of a few files, and moves the others on.

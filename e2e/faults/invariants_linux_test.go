@@ -31,19 +31,14 @@ func (s *storm) recover() {
 }
 
 func (s *storm) check() {
-	if !testkit.Eventually(func() bool { return len(s.processes(false)) == 0 }) {
-		s.t.Errorf("orphans: %v", s.processes(false))
+	if !testkit.Eventually(func() bool { return len(s.processes()) == 0 }) {
+		s.t.Errorf("orphans: %v", s.processes())
 	}
 	if marks, _ := filepath.Glob(filepath.Join(s.Dir, ".agent/*/two-holders")); len(marks) > 0 {
 		s.t.Errorf("a seat had two agents at once: %v", marks)
 	}
 	s.Corpus("doctor")
 	s.Corpus("plan", "--check")
-	for _, version := range versions.FindAllString(s.Corpus("history", "--json"), -1) {
-		if !s.wanted[version] {
-			s.t.Errorf("%s was applied unconfirmed", version)
-		}
-	}
 	s.checkLandings()
 
 	db, err := sql.Open("sqlite", filepath.Join(s.Dir, ".git/corpus/state.db"))
@@ -51,12 +46,35 @@ func (s *storm) check() {
 		s.t.Fatal(err)
 	}
 	defer db.Close()
-	s.checkStore(func(query string, args ...any) (value string) {
+	one := func(query string, args ...any) (value string) {
 		if err := db.QueryRowContext(s.t.Context(), query, args...).Scan(&value); err != nil {
 			s.t.Errorf("%s %v: %v", query, args, err)
 		}
 		return value
-	})
+	}
+	s.checkReceipts(one)
+	s.checkStore(one)
+}
+
+// asker runs a query that yields one value.
+type asker func(query string, args ...any) string
+
+// checkReceipts follows the versions that the roster and the squad have gone through.
+func (s *storm) checkReceipts(one asker) {
+	times := map[string]int{}
+	const charters = `SELECT json_extract(c.value, '$.after') AS text FROM receipts, json_each(body, '$.changes') c WHERE kind = 'update'`
+	const prompts = `SELECT CAST(data AS TEXT) FROM receipts JOIN squad_files ON revision = json_extract(body, '$.content.digest')
+		JOIN squad_blobs ON digest = blob WHERE kind = 'squad-install'`
+	for _, version := range versions.FindAllString(one(`SELECT COALESCE(GROUP_CONCAT(text), '') FROM (`+charters+` UNION ALL `+prompts+`)`), -1) {
+		if times[version]++; !s.wanted[version] || times[version] > 1 {
+			s.t.Errorf("%s was applied unconfirmed, or twice", version)
+		}
+	}
+	for _, version := range slices.Concat(s.applied[rosterFile], s.applied[squadFile]) {
+		if times[version] == 0 {
+			s.t.Errorf("the apply of %s is lost", version)
+		}
+	}
 }
 
 func (s *storm) checkLandings() {
@@ -75,7 +93,7 @@ func (s *storm) checkLandings() {
 	}
 }
 
-func (s *storm) checkStore(one func(query string, args ...any) string) {
+func (s *storm) checkStore(one asker) {
 	taken := map[string]int{}
 	for task := range strings.FieldsSeq(s.Read(".agent/one/log") + s.Read(".agent/two/log") + s.Read(".agent/keeper/log")) {
 		if taken[task]++; taken[task] > 1 {
@@ -102,8 +120,12 @@ func (s *storm) checkStore(one func(query string, args ...any) string) {
 			(SELECT COALESCE(SUM(input), 0) FROM ledger WHERE at >= t.starts AND at < t.ends AND t.seat IN ('', seat))`,
 		"finished tasks that were not charged": `SELECT COUNT(*) FROM messages WHERE status = 'done' AND text LIKE 'task-%'
 			AND id NOT IN (SELECT message FROM ledger WHERE input > 0)`,
-		"runs left open":    `SELECT COUNT(*) FROM runs WHERE ended = 0`,
-		"intents left open": `SELECT COUNT(*) FROM intents`,
+		"runs of one seat that overlap": `SELECT COUNT(*) FROM runs a JOIN runs b ON a.seat = b.seat AND a.began < b.began AND b.began < a.ended`,
+		"holders of one seat that overlap": `SELECT COUNT(*) FROM holders a JOIN holders b ON a.seat = b.seat AND a.id < b.id
+			AND (a.ended = 0 OR b.began < a.ended)`,
+		"leases that overlap": `SELECT COUNT(*) FROM jobs a JOIN jobs b ON a.lease = b.lease AND a.seq < b.seq AND b.began < a.ended`,
+		"runs left open":      `SELECT COUNT(*) FROM runs WHERE ended = 0`,
+		"intents left open":   `SELECT COUNT(*) FROM intents`,
 	} {
 		if n := one(query); n != "0" {
 			s.t.Errorf("there are %s %s", n, what)
