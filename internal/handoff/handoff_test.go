@@ -54,3 +54,13 @@ func TestDropped(t *testing.T) {
 		}
 	}
 }
+
+// A baton that keeps all of the last one has dropped nothing.
+func FuzzDropped(f *testing.F) {
+	f.Add("Fix r-12ab in a/b.go\r\n--force is unsafe.\n", "More.")
+	f.Fuzz(func(t *testing.T, previous, more string) {
+		if dropped := Dropped(previous, more+"\n"+previous); len(dropped) > 0 {
+			t.Errorf("%q has lost %q", previous, dropped)
+		}
+	})
+}

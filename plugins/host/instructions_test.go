@@ -52,3 +52,15 @@ func TestInstructionsAreLimited(t *testing.T) {
 		t.Error("instructions over the limit were accepted")
 	}
 }
+
+// An import is a relative path that the text spells out.
+func FuzzImports(f *testing.F) {
+	f.Add("see @docs/a.md, me@b.md `@c.md` @/etc/passwd\n```\n@d.md\n```")
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, path := range imports(text) {
+			if filepath.IsAbs(path) || !strings.Contains(text, "@"+path) {
+				t.Errorf("%q imports %q", text, path)
+			}
+		}
+	})
+}
