@@ -99,14 +99,20 @@ func (f *Floor) Hold(name string) Hold {
 		return Hold{Status: Blocked, Reason: seat.Unfit}
 	case !live && here && f.Unfit[host] != "":
 		return Hold{Status: Blocked, Reason: f.Unfit[host]}
-	case waits && wait.Until.After(f.Now):
+	case waits && ahead(wait.Until, f.Now, MaxWait):
 		return Hold{Status: Waiting, Reason: wait.Reason, Until: wait.Until}
-	case !live && seat.Retry.After(f.Now):
+	case !live && ahead(seat.Retry, f.Now, maxBackoff):
 		return Hold{Status: Waiting, Reason: "its last run failed: " + seat.Error, Until: seat.Retry}
 	case here && slices.ContainsFunc(f.Intents, func(i state.Intent) bool { return i.Target == name || i.Target == "" }):
 		return Hold{Status: Waiting, Reason: "an applied change is still being carried out", Until: f.Now.Add(recheck)}
 	}
 	return Hold{}
+}
+
+// ahead reports whether a wait has yet to end. One that ends further off than the longest
+// of its sort was set before the clock was put back, and is over.
+func ahead(end, now time.Time, longest time.Duration) bool {
+	return end.After(now) && end.Sub(now) <= longest
 }
 
 // Held reports whether there is a hold.

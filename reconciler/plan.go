@@ -154,7 +154,7 @@ func planSeats(want spec.Roster, have Observed) []Action {
 		seat, declared := want.Seats[action.Target]
 		if !declared {
 			action.Heir = heir(action.Target, want, have.Roster)
-			action.Reason += bequest(action.Heir)
+			action.Reason += bequest(have.Roster.Seats[action.Target], action.Heir)
 			continue
 		}
 		if action.Kind == Spawn {
@@ -178,8 +178,12 @@ func seatWarnings(seat spec.Seat) []string {
 }
 
 // bequest says what becomes of an evicted seat's things.
-func bequest(heir string) string {
-	return "; its desk is archived, its locker stays, and what it holds goes to " + heir
+func bequest(seat spec.Seat, heir string) string {
+	text := "; its desk is archived, its locker stays, and what it holds, with its mail, goes to " + heir
+	if seat.Residency == spec.Scheduled {
+		text += "\nits schedule ends with it: declare one on another seat if the duty is to go on"
+	}
+	return text
 }
 
 // heir returns the nearest seat up the reporting line that stays, or the operator.

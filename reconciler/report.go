@@ -16,7 +16,11 @@ const (
 	// MaxAttempts is the most times that one message is delivered.
 	MaxAttempts = 10
 
+	// MaxWait is the furthest ahead that a rate limit or a quota is believed to end.
+	MaxWait = 35 * 24 * time.Hour
+
 	firstBackoff  = 500 * time.Millisecond
+	maxBackoff    = firstBackoff << MaxFailures
 	stableStretch = 30 * time.Second
 	// resumeFailures is the number of failures to start after which a conversation is given up.
 	resumeFailures = 3
@@ -86,7 +90,7 @@ func recordTurnEnd(tx *state.Tx, e state.Event) {
 	noticeLimits(tx, e.Seat, e.At)
 	if !holdHost(tx, run, e) {
 		// Only a turn that began after the reset shows that the limit is over.
-		if wait, ok := tx.HostWaits()[run.Host]; ok && !wait.Until.IsZero() && !turn.Began.Before(wait.Until) && e.Outcome != state.OutcomeSkipped {
+		if wait, ok := tx.HostWaits()[run.Host]; ok && !wait.Until.IsZero() && !ahead(wait.Until, turn.Began, MaxWait) && e.Outcome != state.OutcomeSkipped {
 			tx.EndHostWait(run.Host)
 		}
 	}
@@ -150,7 +154,7 @@ func holdHost(tx *state.Tx, run state.Run, e state.Event) bool {
 
 // extendWait makes a host wait, unless it waits for longer already.
 func extendWait(tx *state.Tx, w state.HostWait) {
-	if wait, ok := tx.HostWaits()[w.Host]; !ok || !wait.Until.IsZero() && wait.Until.Before(w.Until) {
+	if wait, ok := tx.HostWaits()[w.Host]; !ok || !wait.Until.IsZero() && !ahead(wait.Until, w.Until, MaxWait) {
 		tx.SetHostWait(w)
 	}
 }

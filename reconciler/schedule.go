@@ -1,6 +1,7 @@
 package reconciler
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -19,8 +20,8 @@ func (r *Reconciler) Schedule(ctx context.Context) (next time.Time, err error) {
 			if f.Residency(name) != spec.Scheduled || !f.Here(name) {
 				continue
 			}
-			last := f.Seats[name].Slot
-			if last.After(f.Now.Add(clockSlack)) { // The clock has been put back.
+			last, slack := f.Seats[name].Slot, min(clockSlack, cmp.Or(seat.Every.Std(), clockSlack))
+			if last.After(f.Now.Add(slack)) { // The clock has been put back.
 				last = f.Now
 				tx.SetSlot(name, last)
 			}
@@ -40,7 +41,8 @@ func (r *Reconciler) Schedule(ctx context.Context) (next time.Time, err error) {
 	return next, err
 }
 
-// clockSlack is how far back the clock may go with a schedule simply waiting for it.
+// clockSlack is how far back the clock may go with a schedule simply waiting for it. A
+// shorter interval waits only its own length.
 const clockSlack = 24 * time.Hour
 
 func postSlot(tx *state.Tx, name string, slot, now time.Time) error {

@@ -69,7 +69,7 @@ func (have Observed) candidate(c ObservedCandidate, want spec.Roster) Action {
 	for _, test := range c.Verdict.Unmeasured {
 		lines = append(lines, "not measured: "+test)
 	}
-	action.Reason = strings.Join(lines, ";\n") + ";\nevicting it takes it out of the declarations" + bequest(action.Heir)
+	action.Reason = strings.Join(lines, ";\n") + ";\nevicting it takes it out of the declarations" + bequest(have.Roster.Seats[c.Seat], action.Heir)
 	if c.Generated {
 		action.Blocked = fmt.Sprintf("no file declares seats.%s by name: take it out of the list or comprehension that makes it, and confirm the evict that follows", c.Seat)
 	}

@@ -1,6 +1,7 @@
 package reconciler
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -44,14 +45,16 @@ func TestSchedule(t *testing.T) {
 	}
 }
 
-func TestAnIdleDayStartsNothing(t *testing.T) {
+func TestAnIdleDayStartsNoTurn(t *testing.T) {
 	g := newRig(t, t)
-	g.applyAll(g.roster(`seats: {a: residency: "on-wake", b: {}, c: {role: "watch", every: "2d"}}`))
+	g.applyAll(g.roster(`seats: {a: residency: "on-wake", b: {}, c: {role: "watch", every: "2d"}, d: role: "main"}`))
 	g.now = g.now.Add(24 * time.Hour)
 	_, err := g.Schedule(t.Context())
 	g.must(err)
-	if f := g.step(); len(f.Runs) > 0 {
-		t.Errorf("started %v", spec.Names(f.Runs))
+	f := g.floor()
+	f.Residents = true
+	if d := Decide(f); len(d.Assign) > 0 || !slices.Equal(d.Start, []string{"d"}) {
+		t.Errorf("more than the resident's process is to start: %+v", d)
 	}
 }
 
@@ -114,6 +117,95 @@ func TestCrashBeforeAndDuringATurn(t *testing.T) {
 	g.step()
 	if crash(); len(g.queued("a")) != 0 {
 		t.Fatal("a turn that may have started was queued again")
+	}
+}
+
+func TestOneCounterCoversEveryWayToCrash(t *testing.T) {
+	g := newRig(t, t)
+	g.applyAll(g.roster(`seats: a: {}`))
+	// run has a run end after it has been ready for a time or, if that is negative, before it is.
+	run := func(ready time.Duration, cause string) (session string, failures int) {
+		t.Helper()
+		g.send("a")
+		g.now = g.now.Add(maxBackoff)
+		f := g.step()
+		g.write(func(tx *state.Tx) { session = tx.Session(f.Runs["a"]) })
+		if ready >= 0 {
+			g.emit("a", state.EventReady, state.Detail{Ref: "old"})
+			g.now = g.now.Add(ready)
+		}
+		g.emit("a", state.EventExit, state.Detail{Outcome: state.OutcomeFailed, Text: cause})
+		return session, g.floor().Seats["a"].Failures
+	}
+	run(-1, "no handshake")
+	run(-1, "no start")
+	if _, failures := run(stableStretch, "late"); failures != 1 {
+		t.Fatalf("a stable stretch left %d failures", failures)
+	}
+	if g.spend("a", 0); g.floor().Seats["a"].Failures != 0 {
+		t.Fatal("a finished turn did not reset the count")
+	}
+
+	var resumed []string
+	for i, ready := range []time.Duration{0, -1, -1, -1, -1, time.Second} {
+		session, failures := run(ready, fmt.Sprint("cause ", i))
+		if resumed = append(resumed, session); failures != i+1 || i > 0 && !g.floor().Hold("a").Held() {
+			t.Fatalf("crash %d is counted as %d, with the hold %+v", i+1, failures, g.floor().Hold("a"))
+		}
+	}
+	if !slices.Equal(resumed[1:], []string{"old", "old", "", "", ""}) {
+		t.Errorf("the runs resumed %q", resumed)
+	}
+	g.send("a")
+	g.now = g.now.Add(year)
+	if f := g.step(); len(f.Runs) > 0 || f.Hold("a").Status != Blocked || !strings.Contains(f.Hold("a").Reason, "cause 5") {
+		t.Errorf("in the end the hold is %+v", f.Hold("a"))
+	}
+}
+
+func TestARunWithNoSupervisorIsUnknown(t *testing.T) {
+	g := newRig(t, t)
+	g.applyAll(g.roster(`seats: a: role: "main"`))
+	g.liveTurn("a")
+	g.emit("a", state.EventTurnEnd, succeeded())
+	f := g.floor()
+	alive, run := f.report("a").Status, f.Runs["a"]
+	run.Process.Start += "0" // Its pid is now another's.
+	if f.Runs["a"] = run; alive != Idle || f.report("a").Status != Unknown {
+		t.Errorf("it is %s, and then %s", alive, f.report("a").Status)
+	}
+}
+
+func TestAnEvictionStrandsNothing(t *testing.T) {
+	g := newRig(t, t)
+	g.applyAll(g.roster(`seats: {lead: {}, maker: {}, w: {role: "watch", every: "1h", reportsTo: "lead"}}`))
+	var job state.Job
+	owed := state.Obligation{ID: "o-123456", Seat: "w", What: "Mend it.", DoneWhen: "Done.", Status: state.ObligationOpen}
+	g.write(func(tx *state.Tx) {
+		request := tx.SaveRequest(state.Request{}, spec.Contract{Title: "t"}, spec.Operator, g.now)
+		job = tx.SaveJob(state.Job{Request: request.ID, Hands: "maker", Eyes: "w", Phase: state.JobReviewing})
+		tx.SaveObligation(owed)
+	})
+	g.send("w")
+	g.now = g.now.Add(time.Hour)
+	_, err := g.Schedule(t.Context())
+	g.must(err)
+
+	want := g.roster(`seats: {lead: {}, maker: {}}`)
+	reason := g.review(want).Actions[0].Reason
+	for _, part := range []string{"mail, goes to lead", owed.ID, "lead takes over its part in the jobs " + job.ID, "its schedule ends"} {
+		if !strings.Contains(reason, part) {
+			t.Errorf("the plan lacks %q: %s", part, reason)
+		}
+	}
+	_, err = g.ApplyAll(t.Context(), want)
+	g.must(err)
+	g.write(func(tx *state.Tx) {
+		job, _ = tx.Job(job.ID)
+		owed, _ = tx.Obligation(owed.ID)
+	})
+	if mail := g.queued("lead"); job.Eyes != "lead" || owed.Seat != "lead" || len(mail) != 1 || mail[0].Text != "go" || len(g.queued("w")) > 0 {
+		t.Errorf("the review is %s's, the obligation %s's, and the heir's mail %+v", job.Eyes, owed.Seat, mail)
 	}
 }
 

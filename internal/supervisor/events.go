@@ -8,6 +8,7 @@ import (
 
 	"corpus/internal/proc"
 	"corpus/plugins/hostpb"
+	"corpus/reconciler"
 	"corpus/state"
 )
 
@@ -142,7 +143,7 @@ func translate(event *hostpb.Event, now time.Time) (kind state.EventKind, d stat
 		kind, d = state.EventContext, state.Detail{Share: share(float64(e.Context.GetUsed()) / float64(e.Context.GetSize()))}
 	case *hostpb.Event_Quota:
 		kind, d = state.EventQuota, state.Detail{Share: share(e.Quota.GetUsed())}
-		if resets := e.Quota.GetResetsUnix(); resets > now.Unix() && resets < now.Add(maxReset).Unix() {
+		if resets := e.Quota.GetResetsUnix(); resets > now.Unix() && resets < now.Add(reconciler.MaxWait).Unix() {
 			d.Until = time.Unix(resets, 0)
 		}
 	case *hostpb.Event_TurnEnd:
@@ -157,7 +158,6 @@ func translate(event *hostpb.Event, now time.Time) (kind state.EventKind, d stat
 // The bounds on what a host reports. They keep nonsense from overflowing a sum, and
 // a negative figure from buying spend back.
 const (
-	maxReset  = 35 * 24 * time.Hour
 	maxTokens = 1e12
 	maxUSD    = 1e6
 )
@@ -188,7 +188,7 @@ func outcome(f *hostpb.Failure, now time.Time) state.Detail {
 		d.Outcome = state.OutcomeInterrupted
 	case hostpb.Failure_RATE_LIMITED:
 		if d.Outcome = state.OutcomeRateLimited; f.RetryAfter() > 0 {
-			d.Until = now.Add(min(max(f.RetryAfter(), time.Second), maxReset))
+			d.Until = now.Add(min(max(f.RetryAfter(), time.Second), reconciler.MaxWait))
 		}
 	case hostpb.Failure_LOGIN_EXPIRED:
 		d.Outcome = state.OutcomeLoginExpired
