@@ -50,8 +50,12 @@ func TestAnUndeclaredJobKeepsItsLeaseOnASilentMachine(t *testing.T) {
 	request := strings.TrimSpace(c.Corpus("request", "add", "Again", "--done-when", "it is made", "--scope", "made.txt"))
 	start := []string{"job", "start", request, "--hands", "spare", "--eyes", "judge"}
 	refused(t, c, "keeps its lease", "corpus", start...)
+	if has(t, c.Corpus("when", request), "cannot start", "keeps its lease"); strings.Contains(c.Corpus("ready"), request) {
+		t.Error("a request that cannot start is listed as ready")
+	}
 	a.Corpus("up")
 	await(t, "the run has ended", func() bool { return a.Seat("maker").Run == "" })
+	has(t, c.Corpus("ready"), request)
 	c.Corpus(start...)
 }
 

@@ -195,8 +195,8 @@ func RequestList() Verb[WorkFilter, Requests] {
 
 // Ready lists the requests that could start.
 func Ready() Verb[None, Requests] {
-	return readingWork("ready", "List the requests that could start now. It starts none.", func(tx *state.Tx, _ work.Shop, _ None) (Requests, error) {
-		return Requests{append([]state.Request{}, work.Ready(tx)...)}, nil
+	return readingWork("ready", "List the requests that could start now. It starts none.", func(tx *state.Tx, s work.Shop, _ None) (Requests, error) {
+		return Requests{append([]state.Request{}, s.Ready(tx)...)}, nil
 	})
 }
 
@@ -224,7 +224,7 @@ func Withdraw() Verb[WorkID, WorkID] {
 // When follows an id to what it waits for.
 func When() Verb[WorkID, work.Way] {
 	return readingWork("when", "Follow a goal, part, request or obligation through its dependencies and carriers to the first thing that has not landed.",
-		func(tx *state.Tx, _ work.Shop, in WorkID) (work.Way, error) { return work.When(tx, in.ID) })
+		func(tx *state.Tx, s work.Shop, in WorkID) (work.Way, error) { return s.When(tx, in.ID) })
 }
 
 // Story gathers the record of a piece of work.

@@ -13,16 +13,21 @@ import (
 	"corpus/state"
 )
 
-func parseScope(entries []string) (scope.Scope, error) { return spec.ParseScope(entries) }
-
-// survey reads a scope against the project: which names are folders, and which
-// sections lie within one another at the commit.
-func (s Shop) survey(ctx context.Context, commit string, entries []string) (scope.Scope, error) {
-	extents, err := parseScope(entries)
+// readScope reads a scope against the project, which says what names are folders.
+func (s Shop) readScope(entries []string) (scope.Scope, error) {
+	extents, err := spec.ParseScope(entries)
 	for i, e := range extents {
 		if info, err := os.Lstat(s.Project.Resolve("./" + e.Path)); err == nil && info.IsDir() {
 			extents[i].Folder = e.Section == ""
 		}
+	}
+	return extents, err
+}
+
+// survey is readScope that also finds which sections lie within one another at the commit.
+func (s Shop) survey(ctx context.Context, commit string, entries []string) (scope.Scope, error) {
+	extents, err := s.readScope(entries)
+	for i, e := range extents {
 		if e.Section != "" {
 			text, err := s.repo().File(ctx, commit, e.Path)
 			if err != nil {

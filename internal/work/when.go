@@ -106,7 +106,7 @@ type Way struct {
 }
 
 // When follows an id through its dependencies and carriers.
-func When(tx *state.Tx, typed string) (way Way, err error) {
+func (s Shop) When(tx *state.Tx, typed string) (way Way, err error) {
 	id, err := resolve("goal, request or obligation", typed, slices.Concat(tx.RequestIDs(typed), tx.AimIDs(typed), tx.JobIDs(typed), tx.ObligationIDs(typed))...)
 	if err != nil {
 		return way, err
@@ -117,7 +117,7 @@ func When(tx *state.Tx, typed string) (way Way, err error) {
 	for !slices.ContainsFunc(way.Path, func(l Link) bool { return l.ID == id }) {
 		link, next := describe(tx, id)
 		if way.Path, next = append(way.Path, link), open(tx, next); len(next) == 0 {
-			way.Next = nextFor(tx, link)
+			way.Next = s.nextFor(tx, link)
 			return way, nil
 		}
 		id = next[0]
@@ -126,7 +126,7 @@ func When(tx *state.Tx, typed string) (way Way, err error) {
 	return way, nil
 }
 
-func nextFor(tx *state.Tx, link Link) string {
+func (s Shop) nextFor(tx *state.Tx, link Link) string {
 	if job, ok := tx.OpenJob(link.ID); ok {
 		return Next(tx, job)
 	}
@@ -140,7 +140,7 @@ func nextFor(tx *state.Tx, link Link) string {
 	case !isRequest:
 		return "Nothing has been added to deliver it."
 	default:
-		if err := couldStart(tx, request); err != nil {
+		if err := s.couldStart(tx, request); err != nil {
 			return fmt.Sprintf("It cannot start: %v.", err)
 		}
 		return fmt.Sprintf("It is ready: `corpus job start %s`.", link.ID)
@@ -172,7 +172,7 @@ func Next(tx *state.Tx, job state.Job) string {
 }
 
 // couldStart returns what, as far as the store knows, would stop a new job on a request.
-func couldStart(tx *state.Tx, r state.Request) error {
+func (s Shop) couldStart(tx *state.Tx, r state.Request) error {
 	if _, ok := tx.OpenJob(r.ID); ok {
 		return errors.New("it has a job")
 	}
@@ -180,16 +180,16 @@ func couldStart(tx *state.Tx, r state.Request) error {
 	if err != nil {
 		return err
 	}
-	wanted, err := parseScope(r.Scope)
+	wanted, err := s.readScope(r.Scope)
 	if err != nil {
 		return err
 	}
-	return checkFree(tx, job, wanted)
+	return s.lease(tx, &job, wanted) // The job is not saved, so nothing is held.
 }
 
 // Ready returns the requests that could start, oldest first.
-func Ready(tx *state.Tx) []state.Request {
-	return slices.DeleteFunc(tx.Requests(false), func(r state.Request) bool { return couldStart(tx, r) != nil })
+func (s Shop) Ready(tx *state.Tx) []state.Request {
+	return slices.DeleteFunc(tx.Requests(false), func(r state.Request) bool { return s.couldStart(tx, r) != nil })
 }
 
 // Outline is an aim or a request, with all that is below it.
