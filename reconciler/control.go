@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"os/exec"
-	"syscall"
 	"time"
 
 	"corpus/internal/desk"
@@ -164,38 +163,6 @@ func (r *Reconciler) Up(ctx context.Context, flags ...string) (loop proc.ID, sta
 		return running, err
 	})
 	return loop, loop == child, err
-}
-
-// Down stops this machine's loop and runs, and waits until they have gone. It returns the
-// number of runs that there were.
-func (r *Reconciler) Down(ctx context.Context) (int, error) {
-	loop, running, err := r.Loop(ctx)
-	if err != nil {
-		return 0, err
-	}
-	if running {
-		loop.Signal(syscall.SIGTERM)
-		patient, cancel := context.WithTimeout(ctx, 5*time.Second)
-		defer cancel()
-		if loop.Wait(patient) != nil {
-			loop.Signal(syscall.SIGKILL)
-		}
-	}
-	var runs map[string]state.Run
-	var lingering []proc.ID
-	err = r.Store.Write(ctx, func(tx *state.Tx) {
-		state.Down(r.Machine).Set(tx, true)
-		runs, lingering = r.runsHere(tx), tx.SupervisorsSince(r.Machine, r.Now().Add(-stopPatience))
-	})
-	if err == nil {
-		err = errors.Join(r.awaitStopped(ctx, runs), r.StopSteps(ctx, ""))
-	}
-	patient, cancel := context.WithTimeout(ctx, stopPatience)
-	defer cancel()
-	for _, supervisor := range lingering { // Each tends once more after its run has ended.
-		err = errors.Join(err, supervisor.Wait(patient))
-	}
-	return len(runs), err
 }
 
 // patience is the longest hold that someone who waits for a turn waits out.

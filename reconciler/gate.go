@@ -37,13 +37,28 @@ func (r *Reconciler) CheckOperator(ctx context.Context) error {
 	if err != nil || len(runs) == 0 {
 		return err
 	}
-	ancestors, mark := proc.Ancestry(os.Getppid()), proc.MarkOf(os.Getpid())
+	self := ownOrigin()
 	for _, run := range runs {
-		if run.Supervised && run.Machine == r.Machine && slices.Contains(ancestors, run.Process) || mark == hosts.Mark(run.ID) {
+		if !run.Supervised || run.Machine != r.Machine {
+			run.Process = proc.ID{}
+		}
+		if self.within(run.ID, run.Process) {
 			return ErrInsideRun
 		}
 	}
 	return nil
+}
+
+// origin is what tells which run a process belongs to.
+type origin struct {
+	ancestors []proc.ID
+	mark      proc.Mark
+}
+
+func ownOrigin() origin { return origin{proc.Ancestry(os.Getppid()), proc.MarkOf(os.Getpid())} }
+
+func (o origin) within(run string, supervisor proc.ID) bool {
+	return slices.Contains(o.ancestors, supervisor) || o.mark == hosts.Mark(run)
 }
 
 // Confirm writes a signed confirmation for some of a review's actions, and returns its path.

@@ -181,18 +181,7 @@ func (r *Reconciler) Dismiss(ctx context.Context, name string) (runs int, err er
 		case tx.Attended(name)[name]:
 			return fmt.Errorf("machine %s is not silent, as its loop is running: run `corpus down` on it first", name)
 		}
-		for _, run := range tx.LiveRuns() {
-			if run.Machine == name {
-				tx.StopRun(run.ID, state.StopOperator)
-				r.recordLoss(tx, run.ID, "its machine has gone")
-				runs++
-			}
-		}
-		for _, step := range tx.OpenSteps() {
-			if step.Machine == name {
-				tx.EndStep(step, true, r.Now())
-			}
-		}
+		runs = r.abandon(tx, name, "its machine has gone")
 		for _, intent := range intentsOn(tx, name) {
 			tx.SettleIntent(intent.ID)
 		}
@@ -206,13 +195,31 @@ func (r *Reconciler) Dismiss(ctx context.Context, name string) (runs int, err er
 			fleet.Clones[name] = ""
 		}
 		state.Machines.Set(tx, fleet)
-		state.Loop(name).Set(tx, proc.ID{})
 		return nil
 	})
 	if err != nil {
 		return 0, err
 	}
 	return runs, r.Tend(ctx)
+}
+
+// abandon records that a machine has no loop, run or step any more, without looking at
+// their processes. It returns the number of runs.
+func (r *Reconciler) abandon(tx *state.Tx, machine, why string) (runs int) {
+	for _, run := range tx.LiveRuns() {
+		if run.Machine == machine {
+			tx.StopRun(run.ID, state.StopOperator)
+			r.recordLoss(tx, run.ID, why)
+			runs++
+		}
+	}
+	for _, step := range tx.OpenSteps() {
+		if step.Machine == machine {
+			tx.EndStep(step, true, r.Now())
+		}
+	}
+	state.Loop(machine).Set(tx, proc.ID{})
+	return runs
 }
 
 // runsHere returns this machine's live runs, by seat.

@@ -25,7 +25,7 @@ var (
 // Open opens the organisation of a project: in the database that the clone has joined
 // or that the environment names, and otherwise in the clone.
 func Open(ctx context.Context, p project.Project) (*Reconciler, error) {
-	at, err := site.Load(p)
+	at, err := locate(ctx, p)
 	if err != nil {
 		return nil, err
 	}
@@ -33,12 +33,20 @@ func Open(ctx context.Context, p project.Project) (*Reconciler, error) {
 	if err != nil {
 		return nil, err
 	}
-	return open(ctx, p, url, func(r *Reconciler) error { return r.enter(ctx, false) })
+	return open(ctx, p, url, func(r *Reconciler) error {
+		if err := r.enter(ctx, false); err != nil {
+			return err
+		}
+		return r.tellDown(ctx)
+	})
 }
 
 // Join makes a clone part of the organisation in a database, trusts the founder's key
 // that the database names now, and keeps the URL in the user's config.
 func Join(ctx context.Context, p project.Project, url string) (*Reconciler, error) {
+	if _, err := locate(ctx, p); err != nil {
+		return nil, err
+	}
 	return open(ctx, p, url, func(r *Reconciler) error {
 		if err := cmp.Or(r.CheckOperator(ctx), r.enter(ctx, true)); err != nil {
 			return err
@@ -58,7 +66,10 @@ func open(ctx context.Context, p project.Project, url string, ready func(*Reconc
 	if err != nil {
 		return nil, err
 	}
-	if err := ready(r); err != nil {
+	if err = ready(r); err == nil {
+		_, err = locate(ctx, p) // The clone's state folder may be new.
+	}
+	if err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
 	return r, nil

@@ -7,6 +7,7 @@ import (
 	"syscall"
 	"time"
 
+	"corpus/internal/census"
 	"corpus/internal/hosts"
 	"corpus/internal/proc"
 	"corpus/internal/project"
@@ -31,10 +32,9 @@ func (r *Reconciler) settle(ctx context.Context, f *Floor) (changed bool, err er
 // that the next run never has company.
 func (r *Reconciler) settleRun(ctx context.Context, seen state.Run) error {
 	if seen.Supervised {
-		if err := (proc.Tree{Mark: hosts.Mark(seen.ID)}).Kill(); err != nil {
+		if err := clearAfter(r.Project, seen.ID); err != nil {
 			return fmt.Errorf("end what seat %s left: %w", seen.Seat, err)
 		}
-		_ = project.RemoveAll(project.RunDir(seen.ID)) // It is temporary, and holds no one back.
 	}
 	if err := r.catchUp(ctx, seen.ID); err != nil {
 		return fmt.Errorf("report what seat %s left: %w", seen.Seat, err)
@@ -45,6 +45,16 @@ func (r *Reconciler) settleRun(ctx context.Context, seen state.Run) error {
 			r.recordLoss(tx, run.ID, "its supervisor was killed")
 		}
 	})
+}
+
+// clearAfter removes all that is left of a run or a step whose own process has gone.
+func clearAfter(p project.Project, id string) error {
+	if err := (proc.Tree{Mark: hosts.Mark(id)}).Kill(); err != nil {
+		return err
+	}
+	_ = project.RemoveAll(project.RunDir(id)) // It is temporary, and holds no one back.
+	census.Forget(p, id)
+	return nil
 }
 
 // recordLoss reports the end of a run for a supervisor that cannot.

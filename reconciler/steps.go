@@ -11,7 +11,6 @@ import (
 
 	"corpus/internal/hosts"
 	"corpus/internal/proc"
-	"corpus/internal/project"
 	"corpus/state"
 )
 
@@ -110,10 +109,9 @@ func (r *Reconciler) launchStep(ctx context.Context, step state.Step) error {
 // settleStep frees a job whose step has no process. Each step looks before it acts, so
 // it is simply taken again.
 func (r *Reconciler) settleStep(ctx context.Context, step state.Step, cause error) error {
-	if err := (proc.Tree{Mark: hosts.Mark(step.ID)}).Kill(); err != nil {
+	if err := clearAfter(r.Project, step.ID); err != nil {
 		return fmt.Errorf("end what job %s left: %w", step.Job, err)
 	}
-	_ = project.RemoveAll(project.RunDir(step.ID)) // It is temporary, and holds no one back.
 	return r.Store.Write(ctx, func(tx *state.Tx) {
 		if !tx.EndStep(step, true, r.Now()) || tx.LostSteps(step.Job, maxLostSteps) < maxLostSteps {
 			return

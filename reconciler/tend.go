@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"time"
 
+	"corpus/internal/census"
 	"corpus/internal/hosts"
 	"corpus/internal/proc"
 	"corpus/internal/project"
@@ -190,7 +191,7 @@ func (r *Reconciler) Untended(f func() error) error {
 // Supervisors returns those that may be alive on this machine, along with the processes
 // that take jobs' steps.
 func (r *Reconciler) Supervisors(ctx context.Context) ([]proc.ID, error) {
-	return state.Read(ctx, r.Store, func(tx *state.Tx) []proc.ID {
+	supervisors, err := state.Read(ctx, r.Store, func(tx *state.Tx) []proc.ID {
 		supervisors := tx.SupervisorsSince(r.Machine, r.Now().Add(-stopPatience))
 		for _, run := range tx.LiveRuns() {
 			if run.Machine == r.Machine {
@@ -204,4 +205,13 @@ func (r *Reconciler) Supervisors(ctx context.Context) ([]proc.ID, error) {
 		}
 		return supervisors
 	})
+	if err == nil {
+		return supervisors, nil
+	}
+	// Without the store, the census knows all but one that is just starting and has done nothing.
+	entries, err := census.List(r.Project)
+	for _, entry := range entries {
+		supervisors = append(supervisors, entry.Process)
+	}
+	return supervisors, err
 }

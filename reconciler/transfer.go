@@ -57,7 +57,7 @@ func (r *Reconciler) Backup(ctx context.Context, file string) (rows int, err err
 // Move takes a clone's organisation to the database at a URL or, with none, back into the
 // clone. It marks the old store, so that nothing uses that by mistake, and returns the number of rows.
 func Move(ctx context.Context, p project.Project, url string) (rows int, err error) {
-	at, err := site.Load(p)
+	at, err := locate(ctx, p)
 	if err != nil {
 		return 0, err
 	}
@@ -149,7 +149,7 @@ func Restore(ctx context.Context, p project.Project, file string) (rows int, err
 		return 0, fmt.Errorf("%s is not a backup that this corpus can read: %w", file, err)
 	}
 	defer func() { err = errors.Join(err, backup.Close()) }()
-	at, err := site.Load(p)
+	at, err := locate(ctx, p)
 	if err != nil {
 		return 0, err
 	}

@@ -13,7 +13,11 @@ import (
 	"corpus/state"
 )
 
-func (r *Reconciler) unreported(run string) string { return r.Project.State("unreported", run+".json") }
+const unreportedDir = "unreported"
+
+func (r *Reconciler) unreported(run string) string {
+	return r.Project.State(unreportedDir, run+".json")
+}
 
 // KeepUnreported puts the events that a run has not been able to report on this machine's
 // disk, or with none forgets them. Whoever settles the run reports them first.

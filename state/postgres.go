@@ -49,7 +49,7 @@ func Connect(ctx context.Context, url string) (*Store, error) {
 	config.RuntimeParams["idle_in_transaction_session_timeout"] = "30s"
 	config.RuntimeParams["client_encoding"] = "UTF8"
 	db := stdlib.OpenDB(*config)
-	s := &Store{db: db, dialect: postgres{db, config}}
+	s := newStore(db, postgres{db, config})
 	if err := s.migrate(ctx); err != nil {
 		_ = db.Close()
 		return nil, fmt.Errorf("open the store in PostgreSQL: %w", s.dialect.explain(err))

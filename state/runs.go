@@ -96,4 +96,10 @@ func (tx *Tx) SupervisorsSince(machine string, since time.Time) []proc.ID {
 	return all(tx, processColumns, `SELECT pid, pid_start FROM runs WHERE ended > 0 AND ended >= $2 AND machine = $1 AND supervised`, machine, millis(since))
 }
 
+// ForgetProcesses makes the runs and steps that have ended name no process to signal or wait for.
+func (tx *Tx) ForgetProcesses() {
+	tx.exec(`UPDATE runs SET pid = 0, pid_start = '', supervised = FALSE WHERE ended > 0 AND pid <> 0`)
+	tx.exec(`UPDATE steps SET pid = 0, pid_start = '', taken = FALSE WHERE ended > 0 AND pid <> 0`)
+}
+
 func processColumns(p *proc.ID) []any { return []any{&p.PID, &p.Start} }

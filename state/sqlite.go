@@ -30,7 +30,7 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the store %s: %w", path, err)
 	}
-	s := &Store{db: db, dialect: sqlite{db, dir}}
+	s := newStore(db, sqlite{db, dir})
 	if err := s.migrate(ctx); err != nil {
 		_ = db.Close()
 		return nil, fmt.Errorf("open the store %s: %w", path, err)

@@ -23,7 +23,23 @@ type Store struct {
 	patience  time.Duration
 	voucher   Voucher
 	confirmed atomic.Pointer[Confirmed]
+	// attached ends when sever is called.
+	attached context.Context //nolint:containedctx // It is the store's own life, not a call's.
+	sever    context.CancelFunc
 }
+
+func newStore(db *sql.DB, d dialect) *Store {
+	s := &Store{db: db, dialect: d}
+	s.attached, s.sever = context.WithCancel(context.Background())
+	return s
+}
+
+// Sever gives up the database for good. Nothing waits for it any more, and a transaction
+// that is under way is cut off.
+func (s *Store) Sever() { s.sever() }
+
+// Severed reports whether it has been given up.
+func (s *Store) Severed() bool { return s.attached.Err() != nil }
 
 // Close releases the store.
 func (s *Store) Close() error { return s.db.Close() }
@@ -99,7 +115,7 @@ func (s *Store) transact(ctx context.Context, write bool, f func(*Tx) error) (ou
 // persist calls try until it has reached the database, or the store's patience is over.
 func (s *Store) persist(ctx context.Context, try func() error) error {
 	for deadline := time.Now().Add(s.patience); ; {
-		if err := try(); !errors.Is(err, ErrUnreachable) || time.Now().After(deadline) || pause(ctx, redial) != nil {
+		if err := try(); !errors.Is(err, ErrUnreachable) || s.Severed() || time.Now().After(deadline) || pause(ctx, redial) != nil {
 			return err
 		}
 	}
@@ -117,6 +133,9 @@ func (s *Store) attempt(ctx context.Context, write bool, f func(*Tx) error) (beg
 	if err := ctx.Err(); err != nil {
 		return false, err
 	}
+	if s.Severed() {
+		return false, ErrUnreachable
+	}
 	// Transactions are short, and one that is cut off leaves its outcome unknown.
 	ctx = context.WithoutCancel(ctx)
 	var watchdog *time.Timer
@@ -125,6 +144,7 @@ func (s *Store) attempt(ctx context.Context, write bool, f func(*Tx) error) (beg
 		defer cancel()
 		ctx, watchdog = limited, time.AfterFunc(longestTransaction, cancel)
 		defer watchdog.Stop()
+		defer context.AfterFunc(s.attached, cancel)()
 	}
 	inner, err := s.dialect.begin(ctx, write)
 	if err != nil {

@@ -1,10 +1,17 @@
 package cluster
 
 import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 
+	"corpus/internal/proc"
+	"corpus/internal/testkit"
 	"corpus/reconciler"
 )
 
@@ -69,4 +76,104 @@ func TestASeatOnAnotherMachineGetsTheInstalledSquad(t *testing.T) {
 		a.Corpus("apply", "--yes")
 		has(t, a.Corpus("ask", "sb", "cat $CORPUS_SQUAD/critic.md"), prompt)
 	}
+}
+
+func TestDownStopsEverythingWithNoDatabaseAndLosesNoSpend(t *testing.T) {
+	t.Parallel()
+	cluster := testkit.NewCluster(t, roster+`seats: sx: machine: "a"`, "a")
+	a := cluster.Machines["a"]
+	// It spends twice during the outage. Its supervisor is still waiting to report the first.
+	const spend = `echo '{"corpus":"usage","usd":0.25}';`
+	a.Corpus("send", "sa", `setsid sleep 600 >/dev/null 2>&1 & echo $! $$ >pids; until test -e go; do sleep 0.05; done;`+spend+spend+`echo >spent; sleep 600`)
+	a.Corpus("send", "sa", "echo >next")
+	a.Corpus("send", "sx", "echo $$ >pids; sleep 600")
+	await(t, "both are at work", func() bool { return a.Read(desk("sa", "pids")) != "" && a.Read(desk("sx", "pids")) != "" })
+	await(t, "the prompt is stored", func() bool { return strings.Contains(a.Corpus("logs", "sa"), "setsid") })
+	orphaner := a.Seat("sx").Supervisor
+	pids := strings.Fields(fmt.Sprint(a.Read(desk("sa", "pids")), a.Read(desk("sx", "pids")), a.Status().Loop.PID, a.Seat("sa").Supervisor))
+	must(t, cluster.Server.Crash())
+	must(t, syscall.Kill(orphaner, syscall.SIGKILL))
+	a.Write(desk("sa", "go"), "")
+	await(t, "it has spent", func() bool { return a.Read(desk("sa", "spent")) != "" })
+
+	output, err := a.Command("corpus", "down").CombinedOutput()
+	has(t, string(output), "Stopped 1 run", "cannot be reached")
+	must(t, err)
+	for _, pid := range pids {
+		if n, _ := strconv.Atoi(pid); alive(n) {
+			t.Errorf("process %s of %q is left", pid, pids)
+		}
+	}
+	must(t, cluster.Server.Start())
+	if seat := a.Seat("sa"); seat.Spent.USD != 0.5 || seat.Spent.Turns != 1 || seat.Run != "" || seat.Queued != 1 {
+		t.Errorf("afterwards the seat is %+v", seat)
+	}
+	a.Corpus("up")
+	await(t, "the next turn is taken", func() bool { return a.Read(desk("sa", "next")) != "" })
+	if spent := a.Seat("sa").Spent; spent.USD != 0.5 {
+		t.Errorf("it has spent %+v", spent)
+	}
+	a.ForgiveSupervisors()
+}
+
+func alive(pid int) bool {
+	process, err := proc.Find(pid)
+	return err == nil && process.Presence() == proc.Present
+}
+
+func TestACopyOfAMachineIsAGuestAndAMovedOneKeepsItsName(t *testing.T) {
+	t.Parallel()
+	_, a, b, _ := three(t, roster)
+	a.Corpus("send", "sb", "until test -e go; do sleep 0.05; done; echo >done")
+	awaitStatus(t, a, "sb", reconciler.Working)
+	before := b.Seat("sb")
+	copied, moved := filepath.Join(testkit.TempDir(t), "copy"), filepath.Join(testkit.TempDir(t), "moved")
+	b.Run("cp", "-r", b.Dir, copied)
+	has(t, b.Corpus("-C", copied, "down"), "Stopped 0 runs")
+	refused(t, b, "another clone is machine b", "corpus", "-C", copied, "up", "--machine", "b")
+	if now := b.Seat("sb"); now.Run != before.Run || now.Status != reconciler.Working || !b.Status().Loop.Running {
+		t.Fatalf("the copy has disturbed the original, whose seat is %+v", now)
+	}
+	b.Write(desk("sb", "go"), "")
+	await(t, "the turn has ended", func() bool { return b.Read(desk("sb", "done")) != "" })
+
+	b.Corpus("down")
+	must(t, os.Rename(b.Dir, moved))
+	b.Dir = moved
+	b.Corpus("up")
+	has(t, a.Corpus("ask", "sb", "pwd; ls"), moved, "done")
+}
+
+func TestTheLoopOfAMachineThatIsDeclaredGoneEndsWhenItComesBack(t *testing.T) {
+	t.Parallel()
+	cluster, a, b, _ := three(t, roster)
+	loop := b.Status().Loop.PID
+	// A restart of the database ends the frozen loop's session, as a long silence would.
+	must(t, syscall.Kill(loop, syscall.SIGSTOP))
+	must(t, errors.Join(cluster.Server.Crash(), cluster.Server.Start()))
+	a.Corpus("machine", "gone", "b", "--yes")
+	a.Corpus("send", "sb", "echo >ran")
+	must(t, syscall.Kill(loop, syscall.SIGCONT))
+	await(t, "the loop has ended", func() bool { return !alive(loop) })
+	has(t, b.Read(".git/corpus/reconcile.log"), "declared gone")
+	if seat := a.Seat("sb"); seat.Queued != 1 || b.Read(desk("sb", "ran")) != "" {
+		t.Errorf("it has taken a turn: %+v", seat)
+	}
+}
+
+func TestAJobIsParkedWhenItsHeirCannotReachItsUnsealedWork(t *testing.T) {
+	t.Parallel()
+	const seats = `seats: {spare: {machine: "c", role: "builder"}, near: {machine: "a", options: command: ["sh", "-c", "test -e half && echo made >made.txt && rm half"]}}` + "\n"
+	_, a, b, c := three(t, roster+seats+`seats: leaver: {machine: "a", reportsTo: "spare", options: command: ["sh", "-c", "echo >half; echo >$CORPUS_DESK/begun; sleep 600"]}`)
+	b.Write(desk("judge", "go"), "")
+	request := strings.TrimSpace(c.Corpus("request", "add", "Make it", "--done-when", "it is made", "--scope", "made.txt", "--hands", "leaver", "--eyes", "judge"))
+	c.Corpus("job", "start", request)
+	await(t, "the maker is at work", func() bool { return a.Read(desk("leaver", "begun")) != "" })
+
+	a.Write("roster.cue", roster+seats)
+	has(t, a.Corpus("apply", "--yes"), "leaver")
+	awaitPhase(t, c, "parked")
+	has(t, c.Corpus("job", "list", "--json"), "unsealed work on machine a", `"hands": "spare"`)
+	c.Corpus("job", "start", request, "--hands", "near")
+	awaitPhase(t, c, "passed")
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"corpus/internal/census"
 	"corpus/internal/project"
 	"corpus/internal/supervisor"
 	"corpus/internal/term"
@@ -50,7 +51,7 @@ func LoopMain(metrics func(*reconciler.Reconciler) http.Handler) int {
 					go func() { _ = server.Serve(listener) }() // It ends when it is closed.
 					log.Info("serving metrics", "address", listener.Addr())
 				}
-				return r.RunLoop(ctx, log)
+				return r.Serve(ctx, census.Loop, "", func() error { return r.RunLoop(ctx, log) })
 			}),
 		}
 		cmd.Flags().StringVar(&address, "metrics", "", metricsUsage)
@@ -95,7 +96,7 @@ func (a *app) supervise() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return supervisor.Run(cmd.Context(), r, args[0])
+			return r.Serve(cmd.Context(), census.Supervisor, args[0], func() error { return supervisor.Run(cmd.Context(), r, args[0]) })
 		},
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"corpus/internal/census"
 	"corpus/internal/door"
 	"corpus/internal/git"
 	"corpus/internal/term"
@@ -250,7 +251,7 @@ func (a *app) step() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return work.In(r).Step(ctx, args[0])
+			return r.Serve(ctx, census.Step, args[0], func() error { return work.In(r).Step(ctx, args[0]) })
 		},
 	}
 }

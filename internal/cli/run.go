@@ -3,10 +3,14 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
+	"corpus/internal/project"
+	"corpus/internal/term"
 	"corpus/reconciler"
+	"corpus/state"
 )
 
 func (a *app) up() *cobra.Command {
@@ -37,12 +41,17 @@ func (a *app) up() *cobra.Command {
 func (a *app) down() *cobra.Command {
 	return &cobra.Command{
 		Use: "down", Short: "Stop the loop and every run on this machine", GroupID: groupRun, Args: cobra.NoArgs,
-		RunE: a.asOperator(func(ctx context.Context, r *reconciler.Reconciler, _ []string) error {
-			runs, err := r.Down(ctx)
-			if err == nil {
-				a.out.Linef("Stopped %s, and no loop is running. Messages wait for `corpus up`.", count(runs, "run"))
+		RunE: a.inProject(func(ctx context.Context, p project.Project, _ []string) error {
+			stopped, err := reconciler.Down(ctx, p)
+			if err != nil {
+				return errors.Join(err, stopped.Untold)
 			}
-			return err
+			a.out.Linef("Stopped %s, and no loop is running. Messages wait for `corpus up`.", count(stopped.Runs, "run"))
+			if !errors.Is(stopped.Untold, state.ErrUnreachable) {
+				return stopped.Untold
+			}
+			a.notef(term.Warn, "The database cannot be reached. What the runs spent is kept here, and is counted at the next command in this clone that reaches it.")
+			return nil
 		}),
 	}
 }

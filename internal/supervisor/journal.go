@@ -120,10 +120,13 @@ func (j *journal) flush(ctx context.Context) error {
 			j.keep()
 			return nil
 		}
-		if j.keep(); !errors.Is(err, state.ErrUnreachable) || time.Since(began) > restartPatience {
+		if j.keep(); j.r.Store.Severed() && j.kept == len(j.pending) {
+			return nil // The run is being ended, and goes on to collect its last spend.
+		}
+		if !errors.Is(err, state.ErrUnreachable) || time.Since(began) > restartPatience {
 			j.failing(err)
 		}
-		if j.cutOff || time.Since(began) > storePatience || j.r.Store.Gone() {
+		if j.cutOff || time.Since(began) > storePatience || j.r.Store.Gone() || j.r.Store.Severed() {
 			j.cutOff = true
 			return err
 		}

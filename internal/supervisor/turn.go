@@ -128,10 +128,10 @@ func (s *supervisor) unmetered(cause error) {
 func (s *supervisor) reasonToInterrupt(ctx context.Context) string {
 	orders, err := s.r.Orders(ctx, s.Run.ID)
 	switch {
-	case err != nil:
-		return err.Error()
 	case s.terminated:
 		return "its supervisor was told to end"
+	case err != nil:
+		return err.Error()
 	case s.journal.overflowed():
 		return fmt.Sprintf("its output is over the limit of %d MiB for one turn", maxOutput>>20)
 	}
