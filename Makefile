@@ -4,7 +4,8 @@ LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 # Where `make test-hosts` installs the agent programs.
 AGENTS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/corpus-test-agents
 # Where `make test-cluster` installs PostgreSQL, if it is missing and Debian's cannot be had.
-POSTGRES ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/corpus-test-postgres
+# Root's tests run the server as nobody, who cannot enter root's home.
+POSTGRES ?= $(if $(filter 0,$(shell id -u)),/var/cache,$(or $(XDG_CACHE_HOME),$(HOME)/.cache))/corpus-test-postgres
 WITH_POSTGRES = postgres=$$(.ci/postgres '$(POSTGRES)') && CORPUS_TEST_POSTGRES=$$postgres
 
 export CGO_ENABLED := 0
