@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"corpus/internal/desk"
+	"corpus/internal/site"
 	"corpus/spec"
 	"corpus/state"
 )
@@ -36,13 +37,23 @@ func (r *Reconciler) settleIntents(ctx context.Context) error {
 	return r.Locked(ctx, "intent", func() error {
 		var intents []state.Intent
 		var runs map[string]state.Run
+		var dirs []string
 		err := r.Store.View(ctx, func(tx *state.Tx) error {
 			if !r.Placement(tx).gone() {
 				intents, runs = intentsOn(tx, r.Machine), r.runsHere(tx)
 			}
-			return nil
+			if len(intents) == 0 || !r.Store.Shared() {
+				return nil
+			}
+			at, err := site.Load(r.Project)
+			dirs = signedDirs(tx, at)
+			return err
 		})
+		if err != nil {
+			return err
+		}
 		var settled []int64
+		var refusals []string
 		for _, intent := range intents {
 			if _, live := runs[intent.Target]; live || intent.Target == "" && len(runs) > 0 {
 				if intent.Target == "" {
@@ -50,7 +61,9 @@ func (r *Reconciler) settleIntents(ctx context.Context) error {
 				}
 				continue
 			}
-			if failed := r.carryOut(ctx, intent); failed != nil {
+			if refusal := r.vouchIntent(intent, dirs); refusal != nil {
+				refusals = append(refusals, fmt.Sprintf("machine %s has left out the %s that the database asked of it: %v", r.Machine, intent.Kind, refusal))
+			} else if failed := r.carryOut(ctx, intent); failed != nil {
 				err = errors.Join(err, fmt.Errorf("%s %s: %w", intent.Kind, intent.Target, failed))
 				continue
 			}
@@ -59,6 +72,9 @@ func (r *Reconciler) settleIntents(ctx context.Context) error {
 		return errors.Join(err, r.Store.Write(ctx, func(tx *state.Tx) {
 			for _, id := range settled {
 				tx.SettleIntent(id)
+			}
+			for _, refusal := range refusals {
+				Notify(tx, "", Clip(refusal), r.Now())
 			}
 		}))
 	})

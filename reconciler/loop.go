@@ -35,7 +35,9 @@ type loop struct {
 	wakeDirs []string
 	synced   time.Time
 	syncing  sync.Mutex
-	said     map[string][]string // What was last logged on each subject.
+	// publishing is held while candidates are being pushed.
+	publishing sync.Mutex
+	said       map[string][]string // What was last logged on each subject.
 }
 
 // RunLoop runs a pass whenever a file, a timer or a run gives it reason, until ctx
@@ -133,6 +135,9 @@ func (l *loop) pass(ctx context.Context, why reason) (time.Time, error) {
 			l.log.Info(string(repair), "seat", name)
 		}
 		err = errors.Join(err, failed)
+	}
+	if why == everything && f.Roster.Org.Remote != "" {
+		l.beside(ctx, &l.publishing, "a candidate is not pushed", l.Publish)
 	}
 	l.wakeDirs, failed = l.Wake(ctx)
 	slot, scheduleErr := l.Schedule(ctx)

@@ -16,7 +16,8 @@ var ErrNotWanted = errors.New("the run does not need a supervisor")
 type Assignment struct {
 	Run    state.Run
 	Holder state.Holder
-	// Place is where the run works, if not at its desk, and Session the conversation that it resumes.
+	// Place is the record of where the run works, if not at its desk: see [Reconciler.PlaceOf].
+	// Session is the conversation that it resumes.
 	Place     state.Place
 	Session   string
 	Roster    spec.Roster
@@ -41,12 +42,14 @@ func (r *Reconciler) TakeOver(ctx context.Context, id string) (a Assignment, err
 		}
 		roster := tx.Confirmed().Roster
 		run, _ := tx.Run(id)
-		if run.Config != runConfig(roster, run.Seat) {
+		if seat, confirmed := roster.Seats[run.Seat]; !confirmed || !r.Placement(tx).Here(run.Seat) || run.Host != seat.Host || run.Config != runConfig(roster, run.Seat) {
 			tx.StopRun(id, state.StopOutdated)
 			run, _ = tx.Run(id)
 		}
 		a = Assignment{Run: run, Holder: tx.Holder(run.Holder), Roster: roster, Residency: roster.InForce(run.Seat)}
-		a.Place, a.Session = tx.Thread(run.Thread).Place, tx.Session(run)
+		if a.Session = tx.Session(run); run.Thread != "" {
+			a.Place = tx.Thread(run.Thread).Place
+		}
 		return nil
 	})
 	return a, err

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"corpus/internal/confine"
@@ -54,6 +55,9 @@ func (r *Reconciler) Sync(ctx context.Context) (Synced, error) {
 	s, err := r.newSyncer(ctx, org)
 	if err != nil {
 		return Synced{}, err
+	}
+	if err := r.Publish(ctx); err != nil {
+		s.Notices = append(s.Notices, err.Error())
 	}
 	// A landing moves the same branch.
 	err = r.Locked(ctx, "land", func() error {
@@ -200,22 +204,31 @@ func (s *syncer) join(ctx context.Context, ours, theirs string) (string, error) 
 }
 
 // syncIfDue starts a sync where the roster asks for them, and returns when the next is due.
-// A slow remote must not hold up the loop.
 func (l *loop) syncIfDue(ctx context.Context, org spec.Org) time.Time {
 	if org.SyncEvery == 0 {
 		return time.Time{}
 	}
 	if now := l.Now(); !now.Before(l.synced.Add(org.SyncEvery.Std())) {
-		if l.synced = now; l.syncing.TryLock() {
-			go func() {
-				defer l.syncing.Unlock()
-				limited, cancel := context.WithTimeout(ctx, syncTimeout)
-				defer cancel()
-				if _, err := l.Sync(limited); err != nil && ctx.Err() == nil {
-					l.log.Warn("the lockers are not synced", "error", err)
-				}
-			}()
-		}
+		l.synced = now
+		l.beside(ctx, &l.syncing, "the lockers are not synced", func(ctx context.Context) error {
+			_, err := l.Sync(ctx)
+			return err
+		})
 	}
 	return l.synced.Add(org.SyncEvery.Std())
+}
+
+// beside starts work with the remote, unless the last has not ended. A slow remote must not hold up the loop.
+func (l *loop) beside(ctx context.Context, busy *sync.Mutex, failure string, work func(context.Context) error) {
+	if !busy.TryLock() {
+		return
+	}
+	go func() {
+		defer busy.Unlock()
+		limited, cancel := context.WithTimeout(ctx, syncTimeout)
+		defer cancel()
+		if err := work(limited); err != nil && ctx.Err() == nil {
+			l.log.Warn(failure, "error", err)
+		}
+	}()
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 
@@ -16,7 +17,7 @@ import (
 const unreportedDir = "unreported"
 
 func (r *Reconciler) unreported(run string) string {
-	return r.Project.State(unreportedDir, run+".json")
+	return r.Project.State(unreportedDir, url.PathEscape(run)+".json")
 }
 
 // KeepUnreported puts the events that a run has not been able to report on this machine's

@@ -76,8 +76,7 @@ func (r *Reconciler) vouch(tx *state.Tx, parts map[spec.Key]json.RawMessage, set
 			}
 		}
 	}
-	a := audit{tx: tx, organisation: at.Organisation, last: map[spec.Key]*deed{}, signed: map[string]confirm.Confirmation{}}
-	a.replay(at.Founders)
+	a := newAudit(tx, at)
 	for key, body := range parts {
 		if body == nil || key.Kind == spec.KindDemotion {
 			continue
@@ -107,6 +106,12 @@ type audit struct {
 	last         map[spec.Key]*deed
 	signed       map[string]confirm.Confirmation // By digest.
 	evictions    []*deed                         // Of candidates.
+}
+
+func newAudit(tx *state.Tx, at site.Site) *audit {
+	a := &audit{tx: tx, organisation: at.Organisation, last: map[spec.Key]*deed{}, signed: map[string]confirm.Confirmation{}}
+	a.replay(at.Founders)
+	return a
 }
 
 // replay reads the history. An operator's key counts from the apply after the one that trusted it.

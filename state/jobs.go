@@ -2,10 +2,12 @@ package state
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
 	"corpus/internal/proc"
+	"corpus/spec"
 )
 
 // Job is the work on one request, in one tree, under one lease.
@@ -72,18 +74,25 @@ func (p Phase) Waiting() bool {
 // Thread returns the key of the maker's conversation or, from 1, of a review's.
 func (j Job) Thread(review int) string { return fmt.Sprintf("job/%s/%d", j.ID, review) }
 
+// JobOfThread undoes [Job.Thread], and reports whether the key is a job's.
+func JobOfThread(key string) (job string, review int, ok bool) {
+	job, number, _ := strings.Cut(strings.TrimPrefix(key, "job/"), "/")
+	review, _ = strconv.Atoi(number) // The comparison fails for what is no number.
+	return job, review, spec.ValidName(job) && Job{ID: job}.Thread(review) == key
+}
+
 // threads returns the bounds of the keys of all its threads.
 func (j Job) threads() (from, to string) { return "job/" + j.ID + "/", "job/" + j.ID + "/~" }
 
 const jobFields = `id, request, revision, hands, eyes, coordinator, cause, base, lease, widened, past, phase, resume, note, facts, turn, due, began, ended`
 
 func (tx *Tx) jobs(clauses string, args ...any) []Job {
-	return all(tx, func(j *Job) []any {
+	return checked(tx, all(tx, func(j *Job) []any {
 		return []any{
 			&j.ID, &j.Request, &j.Revision, &j.Hands, &j.Eyes, &j.Coordinator, &j.Cause, &j.Base, &j.Lease, decoded[[]string]{&j.Widened}, &j.Past,
 			&j.Phase, &j.Resume, &j.Note, &j.Facts, &j.Turn, instant{&j.Due}, instant{&j.Began}, instant{&j.Ended},
 		}
-	}, `SELECT `+jobFields+` FROM jobs `+clauses, args...)
+	}, `SELECT `+jobFields+` FROM jobs `+clauses, args...))
 }
 
 // openJobs selects by the index of open jobs, however many have ended.

@@ -10,12 +10,11 @@ type Thread struct {
 	Seat, Host, Session string
 }
 
-// Place is where a thread's runs work. Its paths are absolute or relative to the
-// project's root. A run there cannot write its seat's owns and grants.
+// Place is where a thread's runs work, which is within the control folder. A run there
+// cannot write its seat's owns and grants.
 type Place struct {
 	Dir string `json:"dir"`
-	// Write lists the folders that a run may change, besides its desk and locker.
-	// Dir can only be read unless it is in one.
+	// Write holds Dir if a run may change that, besides its desk and locker.
 	Write []string `json:"write,omitempty"`
 	// Env holds further variables, as NAME=VALUE.
 	Env []string `json:"env,omitempty"`

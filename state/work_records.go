@@ -1,6 +1,7 @@
 package state
 
 import (
+	"fmt"
 	"time"
 
 	"corpus/spec"
@@ -21,12 +22,12 @@ const (
 
 // Of returns an owner's records in order.
 func (r Records[T]) Of(tx *Tx, owner string) []T {
-	return all(tx, jsonColumn[T], `SELECT body FROM `+string(r)+` WHERE owner = $1 ORDER BY n`, owner)
+	return checked(tx, all(tx, jsonColumn[T], `SELECT body FROM `+string(r)+` WHERE owner = $1 ORDER BY n`, owner))
 }
 
 // Last returns an owner's latest record, which is zero if there is none.
 func (r Records[T]) Last(tx *Tx, owner string) T {
-	record, _ := first(tx, jsonColumn[T], `SELECT body FROM `+string(r)+` WHERE owner = $1 ORDER BY n DESC LIMIT 1`, owner)
+	record, _ := only(checked(tx, all(tx, jsonColumn[T], `SELECT body FROM `+string(r)+` WHERE owner = $1 ORDER BY n DESC LIMIT 1`, owner)))
 	return record
 }
 
@@ -66,9 +67,19 @@ type Sealed struct {
 	Changed  []string  `json:"changed"`
 	Checks   []Check   `json:"checks,omitempty"`
 	At       time.Time `json:"at"`
+	// Remote is the one that it has been pushed to, if any.
+	Remote string `json:"remote,omitempty"`
 	// Fault says why it went to no review.
 	Fault string `json:"fault,omitempty"`
 }
+
+const candidateRefs = "refs/corpus/candidates/"
+
+// CandidateRef returns the ref that keeps a job's nth candidate.
+func CandidateRef(job string, n int) string { return fmt.Sprintf("%s%s/%d", candidateRefs, job, n) }
+
+// PushedRef returns the ref that keeps what was pushed of a job as a branch of its own.
+func PushedRef(job string) string { return "refs/corpus/pushed/" + job }
 
 // Check is the outcome of one command.
 type Check struct {

@@ -198,6 +198,9 @@ func (a *app) finishApply(ctx context.Context, r *reconciler.Reconciler, applied
 	if err != nil {
 		return err
 	}
+	if err := r.Publish(ctx); err != nil {
+		a.notef(term.Warn, "%v. `corpus sync` tries again, and so does the loop.", err)
+	}
 	for _, refusal := range applied.Refused {
 		a.notef(term.Bad, "Refused: %s.", refusal)
 	}

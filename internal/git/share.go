@@ -23,7 +23,7 @@ func (r Repo) FirstCommit(ctx context.Context) string {
 
 // HasRemote reports whether a remote of this name is set up.
 func (r Repo) HasRemote(ctx context.Context, remote string) bool {
-	_, err := r.run(ctx, "remote", "get-url", remote)
+	_, err := r.run(ctx, "remote", "get-url", "--", remote)
 	return err == nil
 }
 

@@ -95,6 +95,25 @@ func (t Tree) scrub(ctx context.Context) error {
 	})
 }
 
+// alternates is the file that says whose objects a tree's repository borrows.
+const alternates = ".git/objects/info/alternates"
+
+func (t Tree) lender() []byte { return []byte(filepath.Join(t.Repo.CommonDir, "objects") + "\n") }
+
+// Relink lets the tree's own repository, if it has one, find the project's objects
+// wherever the project is now. Nothing may be at work in the tree.
+func (t Tree) Relink() error {
+	root, err := os.OpenRoot(t.Dir())
+	if err != nil {
+		return nil //nolint:nilerr // There is no repository.
+	}
+	defer root.Close()
+	if root.Remove(alternates) != nil {
+		return nil //nolint:nilerr // Its maker has done away with it.
+	}
+	return root.WriteFile(alternates, t.lender(), 0o600)
+}
+
 // initialise gives files that nobody has touched yet their own repository.
 func (t Tree) initialise(ctx context.Context, commit string) error {
 	const sha1Digits = 40
@@ -106,7 +125,7 @@ func (t Tree) initialise(ctx context.Context, commit string) error {
 		return err
 	}
 	err := errors.Join(
-		os.WriteFile(filepath.Join(own, "objects", "info", "alternates"), []byte(filepath.Join(t.Repo.CommonDir, "objects")+"\n"), 0o600),
+		os.WriteFile(filepath.Join(t.Dir(), alternates), t.lender(), 0o600),
 		os.Mkdir(filepath.Join(own, "info"), 0o750), copyDated(t.index(), filepath.Join(own, "index")))
 	for _, name := range []string{"shallow", "info/exclude"} {
 		if failed := copyDated(filepath.Join(t.Repo.CommonDir, name), filepath.Join(own, name)); !errors.Is(failed, fs.ErrNotExist) {

@@ -2,6 +2,7 @@ package project
 
 import (
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"sync"
@@ -45,7 +46,7 @@ func Binary(name string) (string, error) {
 // RunDir returns a path in a run's temporary folder. It is in /tmp whatever TMPDIR
 // says, because a socket's whole path must fit in about 100 bytes.
 func RunDir(run string, parts ...string) string {
-	return filepath.Join("/tmp", "corpus-"+run, filepath.Join(parts...))
+	return filepath.Join("/tmp", "corpus-"+url.PathEscape(run), filepath.Join(parts...))
 }
 
 // StateVariable holds the URL of a shared store. No program but corpus's own may be given it.

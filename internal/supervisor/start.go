@@ -58,6 +58,11 @@ func (s *supervisor) start(ctx context.Context, binary hosts.Binary) (err error)
 
 // furnish sets up the room that the run lives in.
 func (s *supervisor) furnish(binary hosts.Binary) (err error) {
+	if s.Run.Thread != "" {
+		if s.Place, err = s.r.PlaceOf(s.Assignment); err != nil {
+			return err
+		}
+	}
 	if s.room, err = hosts.NewRoom(s.r.Project, s.Run.ID); err != nil {
 		return err
 	}

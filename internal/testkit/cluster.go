@@ -48,7 +48,7 @@ func (o *Org) AddRemote() string {
 func Clone(tb testing.TB, remote string) *Org {
 	tb.Helper()
 	o := newIn(tb, TempDir(tb))
-	o.Run("sh", "-c", `rm -rf .git && git clone --quiet "$0" .`, remote)
+	o.Run("sh", "-c", `rm -rf .git && git clone --quiet --no-local "$0" .`, remote)
 	return o
 }
 

@@ -201,7 +201,7 @@ func (s Shop) Report(tx *state.Tx, job state.Job) JobReport {
 	case job.Phase.Waiting():
 		report.Lease = "waiting"
 	}
-	if dir := s.tree(job, madeDir).Dir(); exists(dir) {
+	if dir := s.tree(job, reconciler.MadeDir).Dir(); exists(dir) {
 		report.Tree = dir
 	}
 	return report

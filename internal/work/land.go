@@ -282,9 +282,13 @@ func (b bench) resume(ctx context.Context, again bool) (begun bool, err error) {
 		return false, err
 	}
 	for _, l := range slices.Backward(landings) {
-		switch {
-		case l.Status == state.LandingRefused:
+		if l.Status == state.LandingRefused {
 			continue
+		}
+		if err := b.checkRemotes(ctx, l); err != nil {
+			return false, err
+		}
+		switch {
 		case l.Status == state.LandingPushed:
 			return true, b.follow(ctx, l, again)
 		case l.Remote != "":

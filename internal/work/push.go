@@ -29,8 +29,6 @@ func headName(job state.Job, r state.Request) string {
 	return "corpus/" + strings.Join(append(words[:min(len(words), maxWords)], job.ID), "-")
 }
 
-func (b bench) pushedRef() string { return "refs/corpus/pushed/" + b.job.ID }
-
 // announce records a push and runs the declared command. The record comes first, so
 // a command that may have run is not run again unasked.
 func (b bench) announce(ctx context.Context, l state.Landing) error {
@@ -38,7 +36,7 @@ func (b bench) announce(ctx context.Context, l state.Landing) error {
 	if l.Status, l.Note = state.LandingPushed, ""; command != "" {
 		l.Note = fmt.Sprintf("org.landing.command may not have run: `corpus land %s` runs it again.", b.job.Request)
 	}
-	err := errors.Join(b.keep(ctx, b.pushedRef(), l.Commit), b.record(ctx, l))
+	err := errors.Join(b.keep(ctx, state.PushedRef(b.job.ID), l.Commit), b.record(ctx, l))
 	if err == nil && command != "" {
 		var output string
 		output, err = b.runCommand(ctx, command, l)
@@ -92,10 +90,12 @@ func (b bench) look(ctx context.Context) error {
 func (b bench) follow(ctx context.Context, l state.Landing, again bool) error {
 	limited, cancel := context.WithTimeout(ctx, lookTimeout)
 	defer cancel()
-	tip, err := b.tip(limited, l.Remote, l.Branch)
-	landed := false
+	tip, landed, err := "", false, b.checkRemotes(ctx, l)
 	if err == nil {
-		err = b.bring(limited, b.pushedRef(), l.Commit)
+		tip, err = b.tip(limited, l.Remote, l.Branch)
+	}
+	if err == nil {
+		err = b.bring(limited, state.PushedRef(b.job.ID), l.Commit)
 	}
 	if err == nil {
 		landed, err = b.repo().Absorbed(limited, tip, l.Onto, l.Commit)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"corpus/reconciler"
 	"corpus/spec"
 	"corpus/state"
 )
@@ -39,7 +40,9 @@ func (b bench) bring(ctx context.Context, ref, commit string) error {
 
 // gather fetches the job's base and its last candidate, if they were made on another machine.
 func (b bench) gather(ctx context.Context) error {
-	if err := b.bring(ctx, b.candidate.Ref, b.candidate.Commit); err != nil {
+	if err := b.bring(ctx, b.candidate.Ref, b.candidate.Commit); err != nil && b.candidate.Remote != b.roster.Org.Remote {
+		return fmt.Errorf("the candidate of job %s has not been pushed yet: run `corpus sync` on the machine that sealed it (%w)", b.job.ID, err)
+	} else if err != nil {
 		return err
 	}
 	if org := b.roster.Org; org.Remote == "" || b.job.Base == "" || b.repo().Has(ctx, b.job.Base) {
@@ -89,6 +92,17 @@ func (b bench) receive(ctx context.Context) error {
 	})
 }
 
+// checkRemotes returns an error unless each remote in a landing's record, which nobody has
+// signed, is confirmed or set up in this clone. Git would take a command for one.
+func (b bench) checkRemotes(ctx context.Context, l state.Landing) error {
+	for _, remote := range []string{l.Remote, l.Shared} {
+		if !slices.Contains([]string{"", b.roster.Org.Remote, b.roster.Org.Landing.Remote}, remote) && !b.repo().HasRemote(ctx, remote) {
+			return fmt.Errorf("a landing of job %s was begun on %q, which is not one of this clone's remotes", b.job.ID, remote)
+		}
+	}
+	return nil
+}
+
 // swap moves the branch that a landing is for, provided that it has not moved.
 func (b bench) swap(ctx context.Context, l state.Landing) error {
 	if l.Shared != "" {
@@ -116,7 +130,7 @@ func (b bench) tidy(ctx context.Context) {
 	if b.roster.Org.Remote == "" {
 		return
 	}
-	homes, _ := os.ReadDir(b.Project.Control(jobsDir))
+	homes, _ := os.ReadDir(b.Project.Control(reconciler.JobsDir))
 	for _, home := range homes {
 		job, err := state.Read(ctx, b.Store, func(tx *state.Tx) state.Job { job, _ := tx.Job(home.Name()); return job })
 		if err == nil && job.Phase == state.JobLanded {

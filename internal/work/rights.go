@@ -35,10 +35,13 @@ func checkFamilies(tx *state.Tx, job state.Job) error {
 // a seat wrote gets only what that seat has too, or it could borrow the maker's rights.
 func (b bench) access(command string) spec.Roster {
 	roster := b.roster
-	if b.request.By == spec.Operator || !slices.Contains(b.request.Checks, command) || slices.Contains(roster.Org.Checks, command) {
+	if b.signed(command) || b.request.By == spec.Operator && !b.Store.Shared() {
 		return roster
 	}
 	maker, writer := roster.Seats[b.job.Hands], roster.Seats[b.request.By]
+	if b.Store.Shared() { // Nothing proves who wrote it there, so it gets the least.
+		writer = spec.Seat{}
+	}
 	if writer.Confined() {
 		maker.Sandbox = writer.Sandbox
 		maker.Reads = slices.DeleteFunc(slices.Clone(maker.Reads), func(path string) bool { return !slices.Contains(writer.Reads, path) })
@@ -46,4 +49,15 @@ func (b bench) access(command string) spec.Roster {
 	roster.Seats = maps.Clone(roster.Seats)
 	roster.Seats[b.job.Hands] = maker
 	return roster
+}
+
+// signed reports whether the operator has confirmed a command: for every job, or for this one's part.
+func (b bench) signed(command string) bool {
+	commands := slices.Concat(b.roster.Org.Checks, b.roster.Org.Workspace.Setup)
+	if ids := strings.Split(b.request.Part, "/"); len(ids) == 3 {
+		if declared := b.roster.Goals[ids[0]].Blueprints[ids[1]].Parts[ids[2]].Request; declared != nil {
+			commands = append(commands, declared.Checks...)
+		}
+	}
+	return slices.Contains(commands, command)
 }

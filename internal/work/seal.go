@@ -31,11 +31,11 @@ func (b bench) snapshot(ctx context.Context) (c state.Sealed, nested []string, e
 		return c, nil, err
 	}
 	c = state.Sealed{N: b.candidate.N + 1, Attempt: b.attempt.N, Maker: b.attempt.Seat, Revision: b.request.Revision, Tree: tree, At: b.Now().UTC()}
-	if c.Tree == b.candidate.Tree {
+	if c.Remote = b.roster.Org.Remote; c.Tree == b.candidate.Tree {
 		c.Commit, c.Ref, c.Changed = b.candidate.Commit, b.candidate.Ref, b.candidate.Changed
 		return c, nested, nil
 	}
-	c.Ref = fmt.Sprintf("refs/corpus/candidates/%s/%d", b.job.ID, c.N)
+	c.Ref = state.CandidateRef(b.job.ID, c.N)
 	if c.Commit, err = b.repo().Commit(ctx, tree, b.job.Base, b.job.Hands, commitMessage(b.job, b.request, []string{c.Maker})); err != nil {
 		return c, nil, err
 	}

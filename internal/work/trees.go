@@ -12,16 +12,14 @@ import (
 
 	"corpus/internal/git"
 	"corpus/internal/project"
+	"corpus/reconciler"
 	"corpus/state"
 )
 
-// The folders within the control folder, and within a job's.
+// The folders within the control folder, besides the jobs'.
 const (
-	jobsDir   = "jobs"
 	sparesDir = "spares"
 	setupsDir = "setups"
-	madeDir   = "made"
-	proofDir  = "proof"
 )
 
 // maxSpares is how many trees that no job needs are kept to be filled again.
@@ -32,21 +30,21 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func (s Shop) home(job state.Job) string { return s.Project.Control(jobsDir, job.ID) }
+func (s Shop) home(job state.Job) string { return s.Project.Control(reconciler.JobsDir, job.ID) }
 
 func (s Shop) tree(job state.Job, name string) git.Tree {
-	return git.Tree{Repo: s.repo(), Home: filepath.Join(s.home(job), name)}
+	return reconciler.JobTree(s.Project, job.ID, name)
 }
 
 // made is the maker's tree.
-func (b bench) made() git.Tree { return b.tree(b.job, madeDir) }
+func (b bench) made() git.Tree { return b.tree(b.job, reconciler.MadeDir) }
 
 // proof is the tree in which a commit is checked or reviewed. It is filled afresh for each use.
-func (b bench) proof() git.Tree { return b.tree(b.job, proofDir) }
+func (b bench) proof() git.Tree { return b.tree(b.job, reconciler.ProofDir) }
 
 // placedFile lists what corpus put in the maker's tree. It is written once the tree
 // is ready, and kept where `git clean` cannot make work look like an unfinished tree.
-func (s Shop) placedFile(job state.Job) string { return s.Project.State(jobsDir, job.ID) }
+func (s Shop) placedFile(job state.Job) string { return s.Project.State(reconciler.JobsDir, job.ID) }
 
 func (b bench) prepared() bool { return exists(b.placedFile(b.job)) && exists(b.made().Dir()) }
 
@@ -73,7 +71,7 @@ func (b bench) prepareTree(ctx context.Context, commit string) error {
 
 // fill makes a tree hold exactly a commit, beginning with a spare tree if there is one.
 func (b bench) fill(ctx context.Context, tree git.Tree, commit string) error {
-	if _, err := b.Project.MakeControl(jobsDir, b.job.ID); err != nil {
+	if _, err := b.Project.MakeControl(reconciler.JobsDir, b.job.ID); err != nil {
 		return err
 	}
 	for i := 0; i < maxSpares && !exists(tree.Home); i++ {
@@ -92,7 +90,7 @@ func (s Shop) spare(tree git.Tree) {
 
 // removeTrees is for a job that has ended, and whose work has a ref.
 func (s Shop) removeTrees(job state.Job) error {
-	s.spare(s.tree(job, madeDir))
-	s.spare(s.tree(job, proofDir))
+	s.spare(s.tree(job, reconciler.MadeDir))
+	s.spare(s.tree(job, reconciler.ProofDir))
 	return errors.Join(project.RemoveAll(s.home(job)), os.RemoveAll(s.placedFile(job)))
 }
