@@ -68,10 +68,8 @@ lint:
 	GOOS=darwin go vet ./...
 	go run $(LINT) run ./...
 
-# Each has its own process, so that none counts another's memory.
 bench:
-	for name in $$(go test -list '^Benchmark$(RUN)' ./bench | grep ^Benchmark); do \
-		go test -run '^$$' -bench "^$$name$$" -benchtime 1x -timeout 60m ./bench || exit; done
+	go test -run '^$$' -bench '^Benchmark$(RUN)' -benchtime 1x -timeout 60m ./bench
 
 bench-hosts: agents
 	CORPUS_TEST_AGENTS='$(AGENTS)/bin' go test -run '^$$' -bench 'AgentTurn/$(RUN)' -benchtime 1x -timeout 60m ./bench

@@ -4,6 +4,7 @@ package bench
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -14,7 +15,13 @@ import (
 	"corpus/internal/testkit/agents"
 )
 
-func TestMain(m *testing.M) { agents.Main(m) }
+func TestMain(m *testing.M) {
+	if os.Getenv(weighVariable) != "" {
+		weigh(os.Args[1:])
+		return
+	}
+	agents.Main(m)
+}
 
 // median returns the middle of several measurements, in milliseconds.
 func median(rounds int, measure func() time.Duration) float64 {
@@ -55,10 +62,13 @@ func report(b *testing.B, value float64, unit string) {
 	b.ReportMetric(value, unit)
 }
 
+// spare is how many more seats a roster has room for.
+const spare = 10
+
 // roster declares n seats, each written out with its own text, and with the given further fields.
 func roster(n int, fields string) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "org: {name: \"bench\", maxSeats: %d}\nhosts: local: plugin: \"exec\"\n", min(n+10, 10_000))
+	fmt.Fprintf(&text, "org: {name: \"bench\", maxSeats: %d}\nhosts: local: plugin: \"exec\"\n", min(n+spare, 10_000))
 	for i := range n {
 		fmt.Fprintf(&text, "seats: s%d: {duty: \"Duty %[1]d.\", reason: \"Reason %[1]d.\", host: \"local\", %s}\n", i, fields)
 	}

@@ -11,8 +11,8 @@ func BenchmarkDoor(b *testing.B) {
 	o := applied(b, roster(12, shell))
 	for _, c := range []struct {
 		verb, words string
-		arguments   map[string]any
-	}{{"status", "", nil}, {"send", "operator hello", map[string]any{"to": "operator", "text": "hello"}}} {
+		arguments   arguments
+	}{{"status", "", nil}, {"send", "operator hello", arguments{"to": "operator", "text": "hello"}}} {
 		b.Run("command/"+c.verb, func(b *testing.B) {
 			const calls = 100
 			script := fmt.Sprintf("for i in $(seq %d); do corpus %s %s > /dev/null || exit; done", calls, c.verb, c.words)
@@ -21,7 +21,9 @@ func BenchmarkDoor(b *testing.B) {
 		b.Run("mcp/"+c.verb, func(b *testing.B) {
 			session := o.Inside("s1")
 			defer session.Close()
-			report(b, median(201, func() time.Duration { return callTool(b, o, session, c.verb, c.arguments) }), "ms")
+			report(b, median(201, func() time.Duration {
+				return timed(func() { callTool(b, o, session, c.verb, c.arguments) })
+			}), "ms")
 		})
 	}
 }

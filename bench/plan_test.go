@@ -3,9 +3,7 @@ package bench
 import (
 	"fmt"
 	"os/exec"
-	"runtime"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -26,21 +24,22 @@ type figures struct{ firstPlan, firstApply, noChange, memory float64 }
 func measure(b *testing.B, n int, file, content, tool, yes string) (f figures) {
 	b.Helper()
 	var o *testkit.Org
-	command := func(args ...string) time.Duration {
-		cmd := o.Command(tool, args...)
-		took := run(b, cmd)
-		f.memory = max(f.memory, peakMB(cmd))
-		return took
-	}
+	command := func(args ...string) time.Duration { return run(b, o.Command(tool, args...)) }
 	var fresh []*testkit.Org
-	f.firstPlan = median(3, func() time.Duration {
+	begin := func() {
 		o = testkit.New(b)
 		o.Env = append(o.Env, "CHECKPOINT_DISABLE=1")
 		o.Write(file, content)
+	}
+	begin()
+	f.memory = max(peakMB(b, o, tool, "plan"), peakMB(b, o, tool, "apply", yes), peakMB(b, o, tool, "plan"))
+	rounds := max(3, min(15, 1000/n))
+	f.firstPlan = median(rounds, func() time.Duration {
+		begin()
 		fresh = append(fresh, o)
 		return command("plan")
 	})
-	f.firstApply = median(3, func() time.Duration {
+	f.firstApply = median(rounds, func() time.Duration {
 		o, fresh = fresh[0], fresh[1:]
 		return command("apply", yes)
 	})
@@ -67,14 +66,4 @@ func BenchmarkPlan(b *testing.B) {
 			report(b, ours.memory/theirs.memory, "memory-share")
 		})
 	}
-}
-
-// peakMB returns the most memory that a finished command held. Linux starts the count at
-// the parent's own peak, so a benchmark that uses it needs a process of its own.
-func peakMB(cmd *exec.Cmd) float64 {
-	usage, _ := cmd.ProcessState.SysUsage().(*syscall.Rusage)
-	if runtime.GOOS == "darwin" {
-		return float64(usage.Maxrss) / 1e6
-	}
-	return float64(usage.Maxrss) / 1e3
 }
