@@ -54,7 +54,7 @@ test-faults:
 
 fuzz:
 	git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
-		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(FUZZTIME),30s) "./$${file%/*}" || exit; done
+		go test -run '^$$' -fuzz "^$$name$$" -fuzzminimizetime 50x -fuzztime $(or $(FUZZTIME),30s) "./$${file%/*}" || exit; done
 
 # It needs the network.
 vulncheck:

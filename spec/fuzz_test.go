@@ -16,6 +16,7 @@ import (
 func FuzzTakeOut(f *testing.F) {
 	f.Add("seats: {a: reportsTo: \"x\", x: {}}\nlinks: [[\"x\", \"a\"]]\nrooms: r: [\"x\", \"x\"]\n", true)
 	f.Add("// About x.\r\nseats: x: {\r\n}\r\n\r\nif true {seats: b: {reportsTo: \"x\"}}", false)
+	f.Add("seats: x: {}\r, a: 1", false)
 	f.Fuzz(func(t *testing.T, source string, toOperator bool) {
 		heir := map[bool]string{true: Operator, false: "h"}[toOperator]
 		edited, err := takeOut(MainFile, []byte(source), "x", heir)

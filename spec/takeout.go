@@ -141,15 +141,20 @@ func (r *remover) replace(node ast.Node, with string) {
 // cut removes a field or an element with its comma, and its lines if nothing else is on them.
 func (r *remover) cut(node ast.Node) {
 	from, to := node.Pos().Offset(), node.End().Offset()
-	after, hadComma := bytes.CutPrefix(bytes.TrimLeft(r.source[to:], " \t"), []byte(","))
+	after, hadComma := bytes.CutPrefix(bytes.TrimLeft(r.source[to:], " \t\r"), []byte(","))
+	if !hadComma {
+		after = r.source[to:]
+	}
 	after = bytes.TrimLeft(after, " \t")
 	before := bytes.TrimRight(r.source[:from], " \t")
 	below, endsLine := cutLineEnd(after)
 	switch startsLine := len(before) == 0 || bytes.HasSuffix(before, []byte("\n")); {
 	case startsLine && (endsLine || len(after) == 0):
-		// Of the blank lines above and below, one is enough.
-		if blankAbove := bytes.HasSuffix(bytes.TrimRight(before[:max(0, len(before)-1)], "\r"), []byte("\n")); blankAbove {
-			below, _ = cutLineEnd(below)
+		// Of the blank lines above and below, one is enough, and at the file's end none.
+		if above := bytes.TrimRight(before[:max(0, len(before)-1)], "\r"); bytes.HasSuffix(above, []byte("\n")) {
+			if below, _ = cutLineEnd(below); len(below) == 0 {
+				before = above
+			}
 		}
 		from, to = len(before), len(r.source)-len(below)
 	case hadComma || startsLine:
