@@ -95,7 +95,11 @@ func (r Repo) Attached(ctx context.Context, branch string) (checkouts []string, 
 	for entry := range strings.SplitSeq(output, "\x00\x00") {
 		lines := fields(entry)
 		if slices.Contains(lines, "branch refs/heads/"+branch) && !strings.Contains(entry, "\x00prunable") {
-			checkouts = append(checkouts, strings.TrimPrefix(lines[0], "worktree "))
+			checkout := strings.TrimPrefix(lines[0], "worktree ")
+			if checkout == r.CommonDir && r.GitDir == r.CommonDir { // Git names a git folder that is kept apart in its checkout's place.
+				checkout = r.Checkout
+			}
+			checkouts = append(checkouts, checkout)
 		}
 	}
 	return checkouts, err
@@ -142,15 +146,21 @@ func Carry(ctx context.Context, checkout, from, to string) error {
 
 func carry(ctx context.Context, checkout string, args ...string) error {
 	args = append([]string{"read-tree", "-m", "-u", "--no-recurse-submodules"}, args...)
+	var first error
 	for try := 0; ; try++ {
 		_, err := Run(ctx, checkout, args...)
 		// An editor may hold the index for a moment, and a file may only have been touched.
 		locked := err != nil && strings.Contains(err.Error(), "index.lock")
 		if err == nil || try > 0 && !locked || try == 20 {
+			if err != nil && first != nil && first.Error() != err.Error() { // As on a full disk, where it then trips over its own half-written file.
+				return fmt.Errorf("%w; then %w", first, err)
+			}
 			return err
 		}
 		if locked {
 			time.Sleep(100 * time.Millisecond)
+		} else {
+			first = err
 		}
 		_, _ = Run(ctx, checkout, "update-index", "-q", "--ignore-submodules", "--refresh") // The next try reports what is wrong.
 	}

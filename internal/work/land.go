@@ -243,7 +243,7 @@ func (b bench) finish(ctx context.Context, l state.Landing, tip string) error {
 	var notes []string
 	for _, checkout := range checkouts {
 		if err := git.Carry(ctx, checkout, l.Onto, tip); err != nil {
-			notes = append(notes, fmt.Sprintf("The checkout %s may not have the change. Before you commit there, set your own edits aside and run `git read-tree -m -u %s HEAD` (%v).",
+			notes = append(notes, fmt.Sprintf("The checkout %s may not have the change. Before you commit there, set aside your own edits and any half-written file, and run `git read-tree -m -u %s HEAD` (%v).",
 				checkout, short(l.Onto), err))
 		}
 	}
