@@ -26,12 +26,12 @@ func (g *rig) liveTurn(seat string) {
 	g.emit(seat, state.EventReady, state.Detail{})
 }
 
-// slots runs the schedules, and returns how many turns that has queued for a seat.
-func (g *rig) slots(seat string) int {
+// slots runs the schedules, and returns how many turns that has queued for the seat w.
+func (g *rig) slots() int {
 	_, err := g.Schedule(g.t.Context())
 	g.must(err)
-	defer g.write(func(tx *state.Tx) { tx.WithdrawQueued(seat, state.Schedule, g.now) })
-	return len(g.queued(seat))
+	defer g.write(func(tx *state.Tx) { tx.WithdrawQueued("w", state.Schedule, g.now) })
+	return len(g.queued("w"))
 }
 
 func TestAClockThatJumpsAheadEndsNothing(t *testing.T) {
@@ -40,7 +40,7 @@ func TestAClockThatJumpsAheadEndsNothing(t *testing.T) {
 	g.applyAll(want)
 	g.liveTurn("a")
 	g.now = g.now.Add(year)
-	if n := g.slots("w"); n != 1 || g.slots("w") != 0 {
+	if n := g.slots(); n != 1 || g.slots() != 0 {
 		t.Errorf("a year of slots was caught up with %d turns, or more", n)
 	}
 	f := g.floor()
@@ -64,7 +64,7 @@ func TestAClockThatIsPutBackHoldsNothingUp(t *testing.T) {
 	g.applyAll(g.roster(`hosts: other: {}, seats: {crashed: {}, limited: host: "other", spent: budget: usd: 1, w: {role: "watch", every: "1h"}}`))
 	g.spend("spent", 1)
 	g.now = g.now.Add(year)
-	g.slots("w")
+	g.slots()
 	g.send("limited")
 	for range 3 {
 		g.send("crashed")
@@ -88,8 +88,8 @@ func TestAClockThatIsPutBackHoldsNothingUp(t *testing.T) {
 	}
 	for _, back := range []time.Duration{0, 5 * time.Hour} {
 		g.now = g.now.Add(-back)
-		early := g.slots("w")
-		if g.now = g.now.Add(time.Hour + time.Second); early != 0 || g.slots("w") != 1 {
+		early := g.slots()
+		if g.now = g.now.Add(time.Hour + time.Second); early != 0 || g.slots() != 1 {
 			t.Errorf("the interval did not go on from %s further back", back)
 		}
 	}

@@ -59,6 +59,6 @@ func copyFolder(from, to string) error {
 	if output, err := exec.CommandContext(context.Background(), "cp", "-RPp", from, to).CombinedOutput(); err != nil {
 		return fmt.Errorf("copy %s to another file system: %w: %s", from, err, bytes.TrimSpace(output))
 	}
-	syscall.Sync() //nolint:errcheck // Only macOS returns an error, and never sets it.
+	syscall.Sync()
 	return nil
 }
