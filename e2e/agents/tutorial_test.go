@@ -76,7 +76,8 @@ func (r *reader) goal() {
 		model.Shell("test -f greet.sh && echo Run greet.sh. > MANUAL.md"), model.Say("Documented."))
 	pass, done := model.Corpus("verdict", model.Args{"verdict": "pass", "text": "It does that."}), model.Say("Passed.")
 	r.Model.Seat("reviewer", pass, done, pass, done, pass, done)
-	r.next()
+	r.matches("Tuesday", r.next(), "Next: `corpus ready`", `(?s)## \S+ Write the greeting.*## \S+ Print it.*## \S+ Document it`)
+	r.lacks("the inbox", r.Corpus("inbox"), "has passed")
 	r.has("the greeting", r.Run("sh", "greet.sh"), "hello")
 	r.has("the goals", r.Corpus("goal", "list", "--all"), "accepted")
 	r.await("the verifier has tested the last part", func() bool { return strings.Contains(r.Read(".agent/verifier/reports/tests.txt"), "MANUAL.md") })
@@ -84,7 +85,7 @@ func (r *reader) goal() {
 
 func (r *reader) succession() {
 	r.Model.Seat("main", model.Corpus("retire", model.Args{"baton": "French comes first."}), model.Say("Farewell."))
-	r.next()
+	r.has("what is owed", r.next(), "slow-tests")
 	r.await("the baton has a receipt", func() bool { return r.pick("handoffs.0.received", "handoff", "list") != "" })
 	r.next()
 	r.has("the successor's conversation", r.Model.Latest().Text, "French comes first.", "Have the greeting translated.", "What do you owe?")
@@ -92,7 +93,9 @@ func (r *reader) succession() {
 }
 
 func (r *reader) budget() {
-	r.has("Thursday", r.next(), "+ corpus spend", "demote")
+	r.Model.Seat("watch", model.Write(filepath.Join(r.Dir, "notes", "old.md"), "All of them.\n"), model.Say("Listed."))
+	r.has("Thursday", r.next(), "+ corpus spend", "unless you confirm a higher budget", "demote")
+	r.has("the folder that watch owns", r.Read("notes/old.md"), "All of them.")
 	r.lacks("the last model call", r.Model.Latest().Text, "Are you sure?")
 	r.has("the residency", string(r.Seat("watch").Residency), "on-demand")
 }
@@ -111,7 +114,7 @@ func (r *reader) revision() {
 func (r *reader) eviction() {
 	plan := r.next()
 	id := r.pick(`actions.#(kind=="eviction-candidate").id`, "plan")
-	r.has("the plan", plan, id[:8])
+	r.has("the plan", plan, id[:8], "over budget at the lowest rung", "UPGRADE.md")
 	r.next("ID", id)
 	r.lacks("the seats", r.pick("seats.#.name", "status"), "watch")
 	r.lacks("the declarations", r.Read("watch.cue"), "seats")
