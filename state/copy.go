@@ -30,7 +30,7 @@ func (s *Store) Replace(ctx context.Context, from *Tx, guard func(*Tx) error, am
 			tx.exec(`DELETE FROM ` + table)
 		}
 		for _, table := range tables {
-			b := batch{tx: tx, table: table}
+			b := batch{tx: tx, table: table, statements: map[int]string{}}
 			read := from.scan(table, b.add)
 			b.flush()
 			if written := tx.scan(table, func([]string, []any) {}); from.err != nil {
@@ -65,7 +65,8 @@ type checksum struct {
 	sum  uint64
 }
 
-// scan gives each row of a table to visit, in values that both databases accept.
+// scan gives each row of a table to visit, in values that both databases accept. The
+// slice is used again for the next.
 func (tx *Tx) scan(table string, visit func(columns []string, row []any)) (c checksum) {
 	if tx.err != nil {
 		return c
@@ -82,23 +83,39 @@ func (tx *Tx) scan(table string, visit func(columns []string, row []any)) (c che
 	columns, err := rows.Columns()
 	tx.fail(err)
 	types, err := rows.ColumnTypes()
+	row, into := make([]any, len(types)), make([]any, len(types))
+	for i := range row {
+		into[i] = &row[i]
+	}
+	var encoded []byte
 	for tx.fail(err); tx.err == nil && rows.Next(); c.rows++ {
-		row, into := make([]any, len(types)), make([]any, len(types))
-		for i := range row {
-			into[i] = &row[i]
-		}
 		tx.fail(rows.Scan(into...))
-		hash := sha256.New()
+		encoded = encoded[:0]
 		for i := range row {
 			row[i] = portable(row[i], types[i])
-			text := fmt.Sprint(row[i])
-			_, _ = fmt.Fprintf(hash, "%T %q", row[i], storable(text)) // A hash never fails.
+			encoded = appendValue(encoded, row[i])
 		}
-		c.sum += binary.BigEndian.Uint64(hash.Sum(nil))
+		sum := sha256.Sum256(encoded)
+		c.sum += binary.BigEndian.Uint64(sum[:])
 		visit(columns, row)
 	}
 	tx.fail(rows.Err())
 	return c
+}
+
+// appendValue appends a value's type, content and end, as either database would keep it.
+func appendValue(to []byte, value any) []byte {
+	switch value := value.(type) {
+	case int64:
+		to = binary.AppendVarint(append(to, 'i'), value)
+	case string:
+		to = append(append(to, 's'), storable(value)...)
+	case []byte:
+		to = append(append(to, 'b'), value...)
+	default:
+		to = fmt.Append(append(to, 'v'), value)
+	}
+	return binary.AppendUvarint(to, uint64(len(to)))
 }
 
 func portable(value any, column *sql.ColumnType) any {
@@ -117,16 +134,15 @@ type batch struct {
 	tx      *Tx
 	table   string
 	columns []string
-	tuples  []string
 	values  []any
 	size    int
+	// statements are by the number of values.
+	statements map[int]string
 }
 
 func (b *batch) add(columns []string, row []any) {
-	places := make([]string, len(row))
-	for i, value := range row {
-		b.values = append(b.values, value)
-		places[i] = fmt.Sprint("$", len(b.values))
+	b.columns, b.values = columns, append(b.values, row...)
+	for _, value := range row {
 		switch value := value.(type) {
 		case string:
 			b.size += len(value)
@@ -134,15 +150,28 @@ func (b *batch) add(columns []string, row []any) {
 			b.size += len(value)
 		}
 	}
-	b.columns, b.tuples = columns, append(b.tuples, "("+strings.Join(places, ", ")+")")
-	if len(b.values) >= batchValues || b.size >= batchBytes {
+	// A batch spares round trips. SQLite makes none, and is slow to bind many values.
+	if !b.tx.store.Shared() || len(b.values) >= batchValues || b.size >= batchBytes {
 		b.flush()
 	}
 }
 
 func (b *batch) flush() {
-	if len(b.tuples) > 0 {
-		b.tx.exec(`INSERT INTO `+b.table+` (`+strings.Join(b.columns, ", ")+`) VALUES `+strings.Join(b.tuples, ", "), b.values...)
+	n := len(b.values)
+	if n == 0 {
+		return
 	}
-	b.tuples, b.values, b.size = nil, nil, 0
+	if b.statements[n] == "" {
+		places := make([]string, n)
+		for i := range places {
+			places[i] = fmt.Sprint("$", i+1)
+		}
+		var tuples []string
+		for tuple := range slices.Chunk(places, len(b.columns)) {
+			tuples = append(tuples, "("+strings.Join(tuple, ", ")+")")
+		}
+		b.statements[n] = `INSERT INTO ` + b.table + ` (` + strings.Join(b.columns, ", ") + `) VALUES ` + strings.Join(tuples, ", ")
+	}
+	b.tx.exec(b.statements[n], b.values...)
+	b.values, b.size = b.values[:0], 0
 }
