@@ -87,7 +87,7 @@ type Jobs struct {
 
 // JobList lists the jobs.
 func JobList() Verb[WorkFilter, Jobs] {
-	return readingWork("job_list", "List the jobs, their leases and what each waits for.", func(tx *state.Tx, s work.Shop, in WorkFilter) (Jobs, error) {
+	return readingWork("job_list", "List the jobs, their leases and what each waits for.", func(_ context.Context, tx *state.Tx, s work.Shop, in WorkFilter) (Jobs, error) {
 		reports := []work.JobReport{}
 		for _, job := range tx.Jobs(in.All) {
 			reports = append(reports, s.Report(tx, job))

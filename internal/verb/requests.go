@@ -37,13 +37,13 @@ func changingWork[In, Out any](name, description string, change func(*state.Tx, 
 
 // readingWork returns a verb that reads the store. It first catches up, so as not to
 // report a job as busy whose process has gone, or as pushed when it has been merged.
-func readingWork[In, Out any](name, description string, read func(*state.Tx, work.Shop, In) (Out, error)) Verb[In, Out] {
+func readingWork[In, Out any](name, description string, read func(context.Context, *state.Tx, work.Shop, In) (Out, error)) Verb[In, Out] {
 	run := func(ctx context.Context, r *reconciler.Reconciler, c Caller, in In) (out Out, err error) {
 		if c.Is != Editors { // An editor's variables are not the operator's.
 			work.In(r).Refresh(ctx)
 		}
 		err = r.Store.View(ctx, func(tx *state.Tx) (err error) {
-			out, err = read(tx, work.In(r), in)
+			out, err = read(ctx, tx, work.In(r), in)
 			return err
 		})
 		return out, err
@@ -109,7 +109,7 @@ type Goals struct {
 
 // GoalList lists the goals.
 func GoalList() Verb[WorkFilter, Goals] {
-	return readingWork("goal_list", "List the goals, with their blueprints, parts and requests.", func(tx *state.Tx, _ work.Shop, in WorkFilter) (Goals, error) {
+	return readingWork("goal_list", "List the goals, with their blueprints, parts and requests.", func(_ context.Context, tx *state.Tx, _ work.Shop, in WorkFilter) (Goals, error) {
 		return Goals{append([]work.Outline{}, work.Goals(tx, in.All)...)}, nil
 	})
 }
@@ -188,15 +188,15 @@ type Requests struct {
 
 // RequestList lists the requests.
 func RequestList() Verb[WorkFilter, Requests] {
-	return readingWork("request_list", "List the requests.", func(tx *state.Tx, _ work.Shop, in WorkFilter) (Requests, error) {
+	return readingWork("request_list", "List the requests.", func(_ context.Context, tx *state.Tx, _ work.Shop, in WorkFilter) (Requests, error) {
 		return Requests{append([]state.Request{}, tx.Requests(in.All)...)}, nil
 	})
 }
 
 // Ready lists the requests that could start.
 func Ready() Verb[None, Requests] {
-	return readingWork("ready", "List the requests that could start now. It starts none.", func(tx *state.Tx, s work.Shop, _ None) (Requests, error) {
-		return Requests{append([]state.Request{}, s.Ready(tx)...)}, nil
+	return readingWork("ready", "List the requests that could start now. It starts none.", func(ctx context.Context, tx *state.Tx, s work.Shop, _ None) (Requests, error) {
+		return Requests{append([]state.Request{}, s.Ready(ctx, tx)...)}, nil
 	})
 }
 
@@ -224,11 +224,15 @@ func Withdraw() Verb[WorkID, WorkID] {
 // When follows an id to what it waits for.
 func When() Verb[WorkID, work.Way] {
 	return readingWork("when", "Follow a goal, part, request or obligation through its dependencies and carriers to the first thing that has not landed.",
-		func(tx *state.Tx, s work.Shop, in WorkID) (work.Way, error) { return s.When(tx, in.ID) })
+		func(ctx context.Context, tx *state.Tx, s work.Shop, in WorkID) (work.Way, error) {
+			return s.When(ctx, tx, in.ID)
+		})
 }
 
 // Story gathers the record of a piece of work.
 func Story() Verb[WorkID, work.Story] {
 	return readingWork("story", "Gather all that is on record about a request or a goal: contract, attempts, checks, reviews, landing, findings, cost and gaps.",
-		func(tx *state.Tx, _ work.Shop, in WorkID) (work.Story, error) { return work.Tell(tx, in.ID) })
+		func(_ context.Context, tx *state.Tx, _ work.Shop, in WorkID) (work.Story, error) {
+			return work.Tell(tx, in.ID)
+		})
 }

@@ -22,7 +22,7 @@ type workPage struct {
 func (s *Server) work(req *http.Request, f *frame) (workPage, error) {
 	f.Title = "Work"
 	return state.Read(req.Context(), s.r.Store, func(tx *state.Tx) workPage {
-		p := workPage{Goals: work.Goals(tx, true), Ready: work.In(s.r).Ready(tx)}
+		p := workPage{Goals: work.Goals(tx, true), Ready: work.In(s.r).Ready(req.Context(), tx)}
 		for _, job := range tx.Jobs(false) {
 			p.Open = append(p.Open, work.In(s.r).Report(tx, job))
 		}

@@ -71,7 +71,7 @@ func (s Shop) Start(ctx context.Context, o Order) (state.Job, error) {
 	if !errors.Is(err, errRehearsed) {
 		return state.Job{}, err
 	}
-	if err := s.checkHosts(ctx, b); err != nil {
+	if err := cmp.Or(b.checkStartable(ctx), s.checkHosts(ctx, b.roster, b.job)); err != nil {
 		return state.Job{}, err
 	}
 	base, entries := b.job.Base, scopeOf(b.job, b.request)
@@ -104,7 +104,7 @@ func (s Shop) Start(ctx context.Context, o Order) (state.Job, error) {
 
 // enter finds or adds an order's request, and admits its job.
 func (s Shop) enter(tx *state.Tx, o Order) (b bench, err error) {
-	if b.Shop, b.roster = s, tx.Confirmed().Roster; o.New != nil {
+	if b.Shop, b.roster, b.placement = s, tx.Confirmed().Roster, s.Placement(tx); o.New != nil {
 		b.request, err = AddRequest(tx, o.By, *o.New, s.Now())
 	} else {
 		b.request, err = FindRequest(tx, o.Request)
@@ -154,21 +154,33 @@ func earlierWork(tx *state.Tx, request string) string {
 	return ""
 }
 
-// checkHosts returns an error unless the hosts of a job's seats can do their parts.
-func (s Shop) checkHosts(ctx context.Context, b bench) error {
+// checkStartable returns an error unless this process has what the job's seats on this machine
+// start with. Another machine has its own variables and plugins.
+func (b bench) checkStartable(ctx context.Context) error {
 	for _, name := range []string{b.job.Hands, b.job.Eyes} {
-		seat := b.roster.Seats[name]
-		binary, err := s.Catalog().Confirmed(ctx, b.roster.Hosts[seat.Host])
-		can, shell := binary.Description.GetCapabilities(), slices.Contains(seat.Tools, "shell")
+		if _, err := b.Catalog().Confirmed(ctx, b.roster.Hosts[b.roster.Seats[name].Host]); err != nil && b.placement.Here(name) {
+			return fmt.Errorf("seat %s cannot start: %w", name, err)
+		}
+	}
+	return nil
+}
+
+// checkHosts returns an error unless the hosts of a job's seats can do their parts.
+func (s Shop) checkHosts(ctx context.Context, roster spec.Roster, job state.Job) error {
+	for _, name := range []string{job.Hands, job.Eyes} {
+		seat := roster.Seats[name]
+		host := roster.Hosts[seat.Host]
+		binary, err := s.Catalog().Find(ctx, host.Plugin)
+		can, shell := binary.Description.For(host.Options).GetCapabilities(), slices.Contains(seat.Tools, "shell")
 		switch {
 		case err != nil:
 			return fmt.Errorf("seat %s cannot start: %w", name, err)
 		case !can.GetModel():
 		case seat.Family == "":
 			return fmt.Errorf("the model family of seat %s is unknown, and a reviewer's must differ from the maker's: declare its family", name)
-		case name == b.job.Hands && !shell && !slices.Contains(seat.Tools, "edit"):
+		case name == job.Hands && !shell && !slices.Contains(seat.Tools, "edit"):
 			return fmt.Errorf(`seat %s cannot change a file: add "edit" to its tools, or name other hands`, name)
-		case name == b.job.Eyes && !shell && !can.GetMcp():
+		case name == job.Eyes && !shell && !can.GetMcp():
 			return fmt.Errorf(`seat %s could not give a verdict, as its host attaches no MCP server: add "shell" to its tools, or name other eyes`, name)
 		}
 	}

@@ -2,6 +2,7 @@ package work
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -106,7 +107,7 @@ type Way struct {
 }
 
 // When follows an id through its dependencies and carriers.
-func (s Shop) When(tx *state.Tx, typed string) (way Way, err error) {
+func (s Shop) When(ctx context.Context, tx *state.Tx, typed string) (way Way, err error) {
 	id, err := resolve("goal, request or obligation", typed, slices.Concat(tx.RequestIDs(typed), tx.AimIDs(typed), tx.JobIDs(typed), tx.ObligationIDs(typed))...)
 	if err != nil {
 		return way, err
@@ -117,7 +118,7 @@ func (s Shop) When(tx *state.Tx, typed string) (way Way, err error) {
 	for !slices.ContainsFunc(way.Path, func(l Link) bool { return l.ID == id }) {
 		link, next := describe(tx, id)
 		if way.Path, next = append(way.Path, link), open(tx, next); len(next) == 0 {
-			way.Next = s.nextFor(tx, link)
+			way.Next = s.nextFor(ctx, tx, link)
 			return way, nil
 		}
 		id = next[0]
@@ -126,7 +127,7 @@ func (s Shop) When(tx *state.Tx, typed string) (way Way, err error) {
 	return way, nil
 }
 
-func (s Shop) nextFor(tx *state.Tx, link Link) string {
+func (s Shop) nextFor(ctx context.Context, tx *state.Tx, link Link) string {
 	if job, ok := tx.OpenJob(link.ID); ok {
 		return Next(tx, job)
 	}
@@ -140,7 +141,7 @@ func (s Shop) nextFor(tx *state.Tx, link Link) string {
 	case !isRequest:
 		return "Nothing has been added to deliver it."
 	default:
-		if err := s.couldStart(tx, request); err != nil {
+		if err := s.couldStart(ctx, tx, request); err != nil {
 			return fmt.Sprintf("It cannot start: %v.", err)
 		}
 		return fmt.Sprintf("It is ready: `corpus job start %s`.", link.ID)
@@ -171,8 +172,9 @@ func Next(tx *state.Tx, job state.Job) string {
 	}
 }
 
-// couldStart returns what, as far as the store knows, would stop a new job on a request.
-func (s Shop) couldStart(tx *state.Tx, r state.Request) error {
+// couldStart returns what would stop a new job on a request. It puts the tests of [Shop.Start],
+// but for those of the starter's own variables and of git, which may need the network.
+func (s Shop) couldStart(ctx context.Context, tx *state.Tx, r state.Request) error {
 	if _, ok := tx.OpenJob(r.ID); ok {
 		return errors.New("it has a job")
 	}
@@ -184,12 +186,15 @@ func (s Shop) couldStart(tx *state.Tx, r state.Request) error {
 	if err != nil {
 		return err
 	}
-	return s.lease(tx, &job, wanted) // The job is not saved, so nothing is held.
+	if err := s.lease(tx, &job, wanted); err != nil { // The job is not saved, so nothing is held.
+		return err
+	}
+	return s.checkHosts(ctx, tx.Confirmed().Roster, job)
 }
 
 // Ready returns the requests that could start, oldest first.
-func (s Shop) Ready(tx *state.Tx) []state.Request {
-	return slices.DeleteFunc(tx.Requests(false), func(r state.Request) bool { return s.couldStart(tx, r) != nil })
+func (s Shop) Ready(ctx context.Context, tx *state.Tx) []state.Request {
+	return slices.DeleteFunc(tx.Requests(false), func(r state.Request) bool { return s.couldStart(ctx, tx, r) != nil })
 }
 
 // Outline is an aim or a request, with all that is below it.
