@@ -37,6 +37,7 @@ func Open(ctx context.Context, p project.Project) (*Reconciler, error) {
 		if err := r.enter(ctx, false); err != nil {
 			return err
 		}
+		r.catchUpEnded(ctx)
 		return r.tellDown(ctx)
 	})
 }

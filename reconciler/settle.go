@@ -57,11 +57,14 @@ func clearAfter(p project.Project, id string) error {
 	return nil
 }
 
+// unreportedRoom keeps a loss from taking the number of an event that its machine may yet report.
+const unreportedRoom = 1 << 32
+
 // recordLoss reports the end of a run for a supervisor that cannot.
 func (r *Reconciler) recordLoss(tx *state.Tx, id, cause string) {
 	if run, ok := tx.Run(id); ok && run.Ended.IsZero() {
 		record(tx, state.Event{
-			Run: id, Seq: tx.LastSeq(id) + 1, Seat: run.Seat, At: r.Now(),
+			Run: id, Seq: tx.LastSeq(id) + unreportedRoom, Seat: run.Seat, At: r.Now(),
 			Kind: state.EventExit, Detail: state.Detail{Outcome: state.OutcomeFailed, Text: cause},
 		})
 	}

@@ -8,9 +8,11 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/google/renameio/v2"
 
+	"corpus/internal/proc"
 	"corpus/state"
 )
 
@@ -50,4 +52,16 @@ func (r *Reconciler) catchUp(ctx context.Context, run string) error {
 		return err
 	}
 	return r.KeepUnreported(run, nil)
+}
+
+// catchUpEnded reports what is left of the runs that were ended from another machine, and that
+// nobody here will therefore settle. What fails stays on disk for the next time.
+func (r *Reconciler) catchUpEnded(ctx context.Context) {
+	files, _ := os.ReadDir(r.Project.State(unreportedDir))
+	for _, file := range files {
+		run, err := r.Run(ctx, strings.TrimSuffix(file.Name(), ".json"))
+		if err == nil && !run.Ended.IsZero() && run.Process.Presence() == proc.Absent {
+			_ = r.catchUp(ctx, run.ID)
+		}
+	}
 }

@@ -7,11 +7,13 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
 	"corpus/internal/proc"
 	"corpus/internal/testkit"
+	"corpus/internal/testkit/postgres"
 	"corpus/reconciler"
 )
 
@@ -80,6 +82,19 @@ func TestASeatOnAnotherMachineGetsTheInstalledSquad(t *testing.T) {
 
 func TestDownStopsEverythingWithNoDatabaseAndLosesNoSpend(t *testing.T) {
 	t.Parallel()
+	for name, outage := range map[string]func(*postgres.Server) (mend func() error, err error){
+		"it refuses":      func(s *postgres.Server) (func() error, error) { return s.Start, s.Crash() },
+		"it says nothing": (*postgres.Server).Freeze,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			downDuring(t, outage)
+		})
+	}
+}
+
+func downDuring(t *testing.T, outage func(*postgres.Server) (mend func() error, err error)) {
+	t.Helper()
 	cluster := testkit.NewCluster(t, roster+`seats: sx: machine: "a"`, "a")
 	a := cluster.Machines["a"]
 	// It spends twice during the outage. Its supervisor is still waiting to report the first.
@@ -91,7 +106,10 @@ func TestDownStopsEverythingWithNoDatabaseAndLosesNoSpend(t *testing.T) {
 	await(t, "the prompt is stored", func() bool { return strings.Contains(a.Corpus("logs", "sa"), "setsid") })
 	orphaner := a.Seat("sx").Supervisor
 	pids := strings.Fields(fmt.Sprint(a.Read(desk("sa", "pids")), a.Read(desk("sx", "pids")), a.Status().Loop.PID, a.Seat("sa").Supervisor))
-	must(t, cluster.Server.Crash())
+	mend, err := outage(cluster.Server)
+	must(t, err)
+	mend = sync.OnceValue(mend)
+	defer func() { _ = mend() }()
 	must(t, syscall.Kill(orphaner, syscall.SIGKILL))
 	a.Write(desk("sa", "go"), "")
 	await(t, "it has spent", func() bool { return a.Read(desk("sa", "spent")) != "" })
@@ -104,7 +122,7 @@ func TestDownStopsEverythingWithNoDatabaseAndLosesNoSpend(t *testing.T) {
 			t.Errorf("process %s of %q is left", pid, pids)
 		}
 	}
-	must(t, cluster.Server.Start())
+	must(t, mend())
 	if seat := a.Seat("sa"); seat.Spent.USD != 0.5 || seat.Spent.Turns != 1 || seat.Run != "" || seat.Queued != 1 {
 		t.Errorf("afterwards the seat is %+v", seat)
 	}
@@ -175,5 +193,39 @@ func TestAJobIsParkedWhenItsHeirCannotReachItsUnsealedWork(t *testing.T) {
 	awaitPhase(t, c, "parked")
 	has(t, c.Corpus("job", "list", "--json"), "unsealed work on machine a", `"hands": "spare"`)
 	c.Corpus("job", "start", request, "--hands", "near")
+	awaitPhase(t, c, "passed")
+}
+
+func TestWhatAMachineKeptIsCountedOnceEvenAfterItWasDeclaredGone(t *testing.T) {
+	t.Parallel()
+	cluster, a, b, _ := three(t, roster)
+	b.Corpus("send", "sb", `until test -e go; do sleep 0.05; done; echo '{"corpus":"usage","usd":0.25}'; echo >spent; sleep 600`)
+	await(t, "the prompt is stored", func() bool { return strings.Contains(a.Corpus("logs", "sb"), "until test") })
+	must(t, cluster.Server.Crash())
+	b.Write(desk("sb", "go"), "")
+	await(t, "it has spent", func() bool { return b.Read(desk("sb", "spent")) != "" })
+	b.Corpus("down")
+	must(t, cluster.Server.Start())
+	has(t, a.Corpus("machine", "gone", "b", "--yes"), "1 run")
+	for _, o := range []*testkit.Org{b, b, a} {
+		if spent := o.Seat("sb").Spent; spent.USD != 0.25 || spent.Turns != 1 {
+			t.Errorf("it has spent %+v", spent)
+		}
+	}
+}
+
+func TestAJobStartsFromAMachineThatLacksItsMakersKey(t *testing.T) {
+	t.Parallel()
+	_, a, b, c := three(t, strings.Replace(roster, `seats: [string]: {duty: "d", reason: "r", host: "local",`,
+		`hosts: keyed: {plugin: "exec", env: ["MAKERS_KEY"]}
+		seats: maker: host: "keyed"
+		seats: [string]: {duty: "d", reason: "r", host: *"local" | string,`, 1))
+	refused(t, a, "MAKERS_KEY", "corpus", "do", "Make it")
+	a.Corpus("down")
+	a.Env = append(a.Env, "MAKERS_KEY=dummy")
+	a.Corpus("up")
+	a.Write(desk("maker", "go"), "")
+	b.Write(desk("judge", "go"), "")
+	startJob(c)
 	awaitPhase(t, c, "passed")
 }

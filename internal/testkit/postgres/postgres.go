@@ -19,6 +19,8 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5"
+
+	"corpus/internal/proc"
 )
 
 // Variable names the folder of PostgreSQL's programs. `make test-cluster` sets it, and
@@ -136,6 +138,28 @@ func (s *Server) Start() error { return s.run("pg_ctl", "start", "--pgdata=data"
 
 // Crash ends the server with no warning and no checkpoint.
 func (s *Server) Crash() error { return s.run("pg_ctl", "stop", "--pgdata=data", "--mode=immediate") }
+
+// Freeze makes the server answer nothing and refuse nothing, as when the network fails.
+func (s *Server) Freeze() (thaw func() error, err error) {
+	text, err := os.ReadFile(filepath.Join(s.dir, "data", "postmaster.pid"))
+	if err != nil {
+		return nil, err
+	}
+	line, _, _ := strings.Cut(string(text), "\n")
+	pid, err := strconv.Atoi(line)
+	if err != nil {
+		return nil, err
+	}
+	signal := func(signal syscall.Signal) error {
+		err := syscall.Kill(pid, signal)
+		sessions, unlisted := proc.Tree{Below: pid}.Members()
+		for _, session := range sessions {
+			session.Signal(signal)
+		}
+		return errors.Join(err, unlisted)
+	}
+	return func() error { return signal(syscall.SIGCONT) }, signal(syscall.SIGSTOP)
+}
 
 func (s *Server) remove() {
 	_ = s.Crash() // It may not be running.
