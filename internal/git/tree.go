@@ -105,11 +105,11 @@ func (t Tree) lender() []byte { return []byte(filepath.Join(t.Repo.CommonDir, "o
 func (t Tree) Relink() error {
 	root, err := os.OpenRoot(t.Dir())
 	if err != nil {
-		return nil //nolint:nilerr // There is no repository.
+		return nil // There is no repository.
 	}
 	defer root.Close()
 	if root.Remove(alternates) != nil {
-		return nil //nolint:nilerr // Its maker has done away with it.
+		return nil // Its maker has done away with it.
 	}
 	return root.WriteFile(alternates, t.lender(), 0o600)
 }

@@ -1,6 +1,7 @@
 package testkit
 
 import (
+	"fmt"
 	"os"
 	"regexp"
 	"strconv"
@@ -28,6 +29,7 @@ import (
 //	signal KILL|TERM|STOP|CONT PID             signal it
 //
 // A PATH is gjson's. A PID is a number or the name of a file that holds one.
+// The condition [postgres] holds when the store is in PostgreSQL.
 func Scripts(t *testing.T, dir string) {
 	t.Helper()
 	testscript.Run(t, testscript.Params{
@@ -41,6 +43,12 @@ func Scripts(t *testing.T, dir string) {
 			}
 			env.Vars = append(env.Vars, o.Env...)
 			return nil
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "postgres" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return postgres.Wanted(), nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"await": await, "pick": pick, "json": checkJSON, "exits": exits, "edit": edit, "alive": alive, "signal": sendSignal,
