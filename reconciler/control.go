@@ -3,14 +3,10 @@ package reconciler
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
-	"os/exec"
 	"time"
 
 	"corpus/internal/desk"
-	"corpus/internal/proc"
-	"corpus/internal/project"
 	"corpus/spec"
 	"corpus/state"
 )
@@ -128,54 +124,4 @@ func (r *Reconciler) Enact(ctx context.Context) (map[string]desk.Repair, error) 
 	repairs, repairErr := r.Repair(ctx)
 	_, err = r.TendAll(ctx)
 	return repairs, errors.Join(repairErr, err)
-}
-
-// LoopLog returns the file that a detached loop writes to.
-func (r *Reconciler) LoopLog() string { return r.Project.State("reconcile.log") }
-
-// Loop returns the process of this machine's loop, and whether it is running.
-func (r *Reconciler) Loop(ctx context.Context) (proc.ID, bool, error) {
-	loop, err := state.Read(ctx, r.Store, state.Loop(r.Machine).Get)
-	return loop, loop.PID != 0 && loop.Presence() != proc.Absent, err
-}
-
-// Up starts the loop, detached, unless it is running, and returns its process.
-func (r *Reconciler) Up(ctx context.Context, flags ...string) (loop proc.ID, started bool, err error) {
-	loop, running, err := r.Loop(ctx)
-	if running || err != nil {
-		return loop, false, err
-	}
-	binary, err := project.Binary("corpus-reconcile")
-	if err != nil {
-		return loop, false, err
-	}
-	cmd := exec.CommandContext(context.WithoutCancel(ctx), binary, append([]string{"-C", r.Project.Root}, flags...)...)
-	cmd.Dir = r.Project.Root
-	child, err := proc.Detach(cmd, r.LoopLog())
-	if err != nil {
-		return loop, false, err
-	}
-	err = r.Await(ctx, state.Work, func() (running bool, err error) {
-		gone := child.Presence() == proc.Absent
-		if loop, running, err = r.Loop(ctx); gone && !running {
-			err = errors.Join(err, fmt.Errorf("the loop did not start: see %s", r.LoopLog()))
-		}
-		return running, err
-	})
-	return loop, loop == child, err
-}
-
-// patience is the longest hold that someone who waits for a turn waits out.
-const patience = time.Minute
-
-// CheckHold returns an error if a seat is held back for longer than is worth waiting.
-func (r *Reconciler) CheckHold(ctx context.Context, f *Floor, seat string) error {
-	f.Unfit = r.UnfitHosts(ctx, f)
-	switch hold := f.Hold(seat); {
-	case hold.Held() && hold.Until.IsZero():
-		return fmt.Errorf("%s cannot take a turn: %s", seat, hold.Reason)
-	case hold.Until.Sub(f.Now) > patience:
-		return fmt.Errorf("%s cannot take a turn until %s: %s", seat, hold.Until.Format(time.DateTime), hold.Reason)
-	}
-	return nil
 }

@@ -104,7 +104,7 @@ func downAlone(ctx context.Context, p project.Project) (runs int, err error) {
 	entries, failed := census.List(p)
 	var processes []proc.ID
 	for _, e := range entries {
-		if processes = append(processes, e.Process); e.Role == census.Supervisor && e.Process.Presence() != proc.Absent {
+		if processes = append(processes, e.Process); e.Role == census.Supervisor && !e.Process.Gone() {
 			runs++
 		}
 	}
@@ -138,7 +138,7 @@ func (r *Reconciler) tellDown(ctx context.Context) error {
 			return fmt.Errorf("record the last `corpus down`: %w", err)
 		}
 		for _, run := range runs {
-			if run.Process.Presence() == proc.Absent {
+			if run.Process.Gone() {
 				_ = r.settleRun(ctx, run) // Tending settles it too, and says what fails.
 			}
 		}

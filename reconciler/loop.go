@@ -92,7 +92,7 @@ func (l *loop) begin(ctx context.Context, displaced func(error)) error {
 		if l.Store.Shared() && state.Machines.Get(tx).NameOf(l.Site().Clone) != l.Machine {
 			return errors.New("this clone is not one of the organisation's machines yet: give it its name with --machine")
 		}
-		if other := state.Loop(l.Machine).Get(tx); other.PID != 0 && other.Presence() != proc.Absent {
+		if other := state.Loop(l.Machine).Get(tx); !other.Gone() {
 			return fmt.Errorf("a loop is already running for this organisation, as process %d", other.PID)
 		}
 		return nil

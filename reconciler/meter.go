@@ -32,28 +32,6 @@ func countTurn(tx *state.Tx, turn state.Message, turns int64) {
 	charge(tx, state.Entry{Run: turn.Run, Message: turn.ID, At: turn.Began, Turns: turns})
 }
 
-// unknownQuotaReset is how long to wait for a quota that names no reset time.
-const unknownQuotaReset = time.Hour
-
-// recordQuota stops a host's seats at their share of a subscription.
-func recordQuota(tx *state.Tx, e state.Event) {
-	roster := tx.Confirmed().Roster
-	run, _ := tx.Run(e.Run)
-	share := roster.Hosts[run.Host].QuotaShare
-	if share == 0 || e.Share < share {
-		return
-	}
-	reason := fmt.Sprintf("%.0f%% of the subscription's quota on host %s is used, and seats stop at %.0f%%", 100*e.Share, run.Host, 100*share)
-	until := cmp.Or(e.Until, e.At.Add(unknownQuotaReset))
-	extendWait(tx, state.HostWait{Host: run.Host, Until: until, Reason: reason})
-	Notify(tx, fmt.Sprint("quota:", run.Host, ":", until.Unix()), reason, e.At)
-	for name, turn := range tx.Turns() {
-		if roster.Seats[name].Host == run.Host {
-			tx.CancelTurn(turn.ID, reason)
-		}
-	}
-}
-
 // Exhausted returns the limit that stops a seat from starting a turn. If several do,
 // it is the one that lasts longest.
 func (f *Floor) Exhausted(name string) (last budget.Reading, found bool) {
@@ -121,4 +99,13 @@ func (r *Reconciler) Allowance(ctx context.Context, run state.Run) (float64, err
 		const least = 1e-6 // Zero would lift the cap.
 		return max(left+tx.RunSpend(run.ID).USD, least)
 	})
+}
+
+// enforceCap interrupts a turn whose thread has spent all that its place allows. The
+// run's own supervisor does this, so the cap holds if whoever set it has gone.
+func enforceCap(tx *state.Tx, e state.Event) {
+	run, _ := tx.Run(e.Run)
+	if limit := tx.Thread(run.Thread).Cap; run.Thread != "" && limit != (state.Spend{}) && tx.ThreadSpend(run.Thread).Reaches(limit) {
+		tx.CancelTurn(e.Message, "it reached the budget that it was given")
+	}
 }

@@ -1,7 +1,6 @@
 package reconciler
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -131,32 +130,6 @@ func giveUpConversation(tx *state.Tx, run state.Run, now time.Time) {
 		return
 	}
 	tx.EndHolder(run.Seat, "its conversation could not be resumed", now)
-}
-
-// holdHost makes a whole host wait if the event says that its account cannot be used.
-func holdHost(tx *state.Tx, run state.Run, e state.Event) bool {
-	switch e.Outcome {
-	case state.OutcomeRateLimited:
-		until := cmp.Or(e.Until, e.At.Add(unknownReset))
-		extendWait(tx, state.HostWait{Host: run.Host, Until: until, Reason: fmt.Sprintf("host %s is rate limited", run.Host)})
-	case state.OutcomeLoginExpired:
-		reason := fmt.Sprintf("host %s has no working login; run `corpus host login %[1]s`, or give it a key and run `corpus resume`", run.Host)
-		if tx.HostWaits()[run.Host].Reason != reason {
-			tx.SetHostWait(state.HostWait{Host: run.Host, Reason: reason})
-			Retract(tx, reason, e.At)
-			Notify(tx, "", reason, e.At)
-		}
-	default:
-		return false
-	}
-	return true
-}
-
-// extendWait makes a host wait, unless it waits for longer already.
-func extendWait(tx *state.Tx, w state.HostWait) {
-	if wait, ok := tx.HostWaits()[w.Host]; !ok || !wait.Until.IsZero() && !ahead(wait.Until, w.Until, MaxWait) {
-		tx.SetHostWait(w)
-	}
 }
 
 func recordExit(tx *state.Tx, e state.Event) {

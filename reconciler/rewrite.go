@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -178,9 +177,4 @@ func (r *Reconciler) current(ctx context.Context, want spec.Roster) (spec.Roster
 	}
 	result := LoadApart(ctx, r.Project)
 	return result.Roster, result.Err()
-}
-
-func decodeSeat(content json.RawMessage) (seat spec.Seat) {
-	_ = json.Unmarshal(content, &seat) // Corpus encoded it.
-	return seat
 }

@@ -18,7 +18,7 @@ import (
 // whether the floor may have changed.
 func (r *Reconciler) settle(ctx context.Context, f *Floor) (changed bool, err error) {
 	for _, run := range f.Runs {
-		if run.Machine == r.Machine && run.Process.Presence() == proc.Absent {
+		if run.Machine == r.Machine && run.Process.Gone() {
 			changed, err = true, errors.Join(err, r.settleRun(ctx, run))
 		}
 	}

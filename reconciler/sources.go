@@ -1,14 +1,13 @@
 package reconciler
 
 import (
+	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"corpus/internal/hosts"
-	"corpus/internal/project"
 	"corpus/spec"
 )
 
@@ -44,52 +43,27 @@ func (d *Declarations) stampSources() string {
 	return digest(stamps.String())
 }
 
-// interests returns the folders to watch. Editors save by rename, so a file is
-// watched through its folder.
-func (l *loop) interests(f *Floor) map[string]interest {
-	folders := map[string]interest{}
-	add := func(dir string, why reason, matters func(name string) bool) {
-		before := folders[dir]
-		folders[dir] = func(name string) (found reason) {
-			if before != nil {
-				found = before(name)
-			}
-			if matters(name) {
-				found |= why
-			}
-			return found
+// squadPaths returns the folders and files that the declared squads were read from.
+func (d *Declarations) squadPaths() (dirs, files []string) {
+	for _, name := range spec.Names(d.declared.Roster.Squads) {
+		root, entries := filepath.Join(d.Project.Checkout, spec.SquadDir(name)), 0
+		if !spec.ValidName(name) {
+			continue
 		}
-	}
-	always := func(string) bool { return true }
-	// within watches for a path, and for each folder on the way to it, to come or go.
-	within := func(file string, why reason) {
-		for ; file != l.Project.Root && file != filepath.Dir(file); file = filepath.Dir(file) {
-			base := filepath.Base(file)
-			if add(filepath.Dir(file), why, func(name string) bool { return name == base }); !spec.Within(file, l.Project.Root) {
-				return
+		dirs = append(dirs, root)
+		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			switch entries++; {
+			case err != nil || entries > 2*spec.MaxSquadFiles:
+				return fs.SkipAll // Loading says what is wrong.
+			case spec.IsLitter(entry.Name()) && entry.IsDir():
+				return fs.SkipDir
+			case entry.IsDir() && path != root:
+				dirs = append(dirs, path)
+			case !entry.IsDir() && !spec.IsLitter(entry.Name()):
+				files = append(files, path)
 			}
-		}
+			return nil
+		})
 	}
-
-	add(l.Project.Checkout, filesChanged, spec.IsSource)
-	for _, file := range l.files.referred() {
-		within(file, filesChanged)
-	}
-	packages, _ := l.files.squadPaths()
-	for _, dir := range packages {
-		within(dir, filesChanged)
-		add(dir, filesChanged, always)
-	}
-	confirmations, _ := l.Project.MakeControl(project.Confirmations) // Confirming says what is wrong.
-	within(confirmations, confirmationsChanged)
-	add(confirmations, confirmationsChanged, func(name string) bool { return path.Ext(name) == ".json" })
-	if len(f.Roster.Seats) > 0 {
-		desks := l.Project.Resolve(path.Join(f.Roster.Org.Dir, spec.Desks))
-		within(desks, desksChanged)
-		add(desks, desksChanged, always)
-	}
-	for _, dir := range slices.Compact(slices.Sorted(slices.Values(l.wakeDirs))) {
-		add(dir, filesChanged, always)
-	}
-	return folders
+	return dirs, files
 }

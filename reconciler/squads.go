@@ -117,31 +117,6 @@ func (r *Reconciler) writeSquad(ctx context.Context, dir string, w squadWrite) e
 	return r.Store.Write(ctx, func(tx *state.Tx) { Notify(tx, "", text, r.Now()) })
 }
 
-// squadPaths returns the folders and files that the declared squads were read from.
-func (d *Declarations) squadPaths() (dirs, files []string) {
-	for _, name := range spec.Names(d.declared.Roster.Squads) {
-		root, entries := filepath.Join(d.Project.Checkout, spec.SquadDir(name)), 0
-		if !spec.ValidName(name) {
-			continue
-		}
-		dirs = append(dirs, root)
-		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-			switch entries++; {
-			case err != nil || entries > 2*spec.MaxSquadFiles:
-				return fs.SkipAll // Loading says what is wrong.
-			case spec.IsLitter(entry.Name()) && entry.IsDir():
-				return fs.SkipDir
-			case entry.IsDir() && path != root:
-				dirs = append(dirs, path)
-			case !entry.IsDir() && !spec.IsLitter(entry.Name()):
-				files = append(files, path)
-			}
-			return nil
-		})
-	}
-	return dirs, files
-}
-
 // UnpackSquad records which revision of its squad a run has, and returns it with a
 // folder that holds its files. The folder is named by the digest, so that a
 // conversation's paths and its prompt cache last from run to run.

@@ -89,7 +89,7 @@ func (r *Reconciler) Status(ctx context.Context) (Status, error) {
 			Org: f.Roster.Org.Name, MaxSeats: f.Roster.Org.MaxSeats, Paused: f.Paused,
 			Inbox: tx.CountWaiting(spec.Operator, state.Posted), Seats: make([]SeatReport, 0, len(f.Roster.Seats)),
 		}
-		if loop := state.Loop(r.Machine).Get(tx); loop.PID != 0 && loop.Presence() == proc.Present {
+		if loop := state.Loop(r.Machine).Get(tx); loop.Presence() == proc.Present {
 			s.Loop = LoopStatus{Running: true, PID: loop.PID, Proposal: state.Proposed(r.Machine).Get(tx)}
 		}
 		s.Machines = f.machineReports(s.Loop.Running)
@@ -155,4 +155,35 @@ func (f *Floor) report(name string) SeatReport {
 		report.Status = Asleep
 	}
 	return report
+}
+
+// MachineReport is one machine's part of a [Status].
+type MachineReport struct {
+	Name string `json:"name"`
+	// Status is "up" while its loop can be heard, "silent" while not, and "vacant" if no clone has its name.
+	Status string `json:"status"`
+	// Here is set for the machine that reports.
+	Here  bool `json:"here,omitempty"`
+	Seats int  `json:"seats"`
+	Turns int  `json:"turns"`
+}
+
+func (f *Floor) machineReports(loopHere bool) (reports []MachineReport) {
+	for _, name := range f.machines(f.Roster) {
+		report := MachineReport{Name: name, Status: "silent", Here: name == f.Machine && !f.Dismissed}
+		if f.Attended[name] || report.Here && loopHere {
+			report.Status = "up"
+		} else if !report.Here && f.Fleet.Clones[name] == "" {
+			report.Status = "vacant"
+		}
+		for seat := range f.Roster.Seats {
+			if _, busy := f.Turns[seat]; f.MachineOf(seat) == name {
+				if report.Seats++; busy {
+					report.Turns++
+				}
+			}
+		}
+		reports = append(reports, report)
+	}
+	return reports
 }

@@ -64,7 +64,7 @@ func (r *Reconciler) tendJobs(ctx context.Context) (time.Time, error) {
 	s, unsettled := state.Read(ctx, r.Store, r.steps)
 	lost := false
 	for _, step := range s.open {
-		if step.Machine == r.Machine && step.Process.Presence() == proc.Absent {
+		if step.Machine == r.Machine && step.Process.Gone() {
 			lost, unsettled = true, errors.Join(unsettled, r.settleStep(ctx, step, errors.New("its process was killed")))
 		}
 	}

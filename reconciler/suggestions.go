@@ -1,6 +1,7 @@
 package reconciler
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -101,3 +102,8 @@ func (v *Review) Suggestions() []Action {
 
 // Pending reports whether the organisation differs from what it should be.
 func (v *Review) Pending() bool { return len(declaredChanges(v.Actions)) > 0 }
+
+func decodeSeat(content json.RawMessage) (seat spec.Seat) {
+	_ = json.Unmarshal(content, &seat) // Corpus encoded it.
+	return seat
+}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"corpus/internal/proc"
 	"corpus/state"
 )
 
@@ -60,7 +59,7 @@ func (r *Reconciler) catchUpEnded(ctx context.Context) {
 	files, _ := os.ReadDir(r.Project.State(unreportedDir))
 	for _, file := range files {
 		run, err := r.Run(ctx, strings.TrimSuffix(file.Name(), ".json"))
-		if err == nil && !run.Ended.IsZero() && run.Process.Presence() == proc.Absent {
+		if err == nil && !run.Ended.IsZero() && run.Process.Gone() {
 			_ = r.catchUp(ctx, run.ID)
 		}
 	}

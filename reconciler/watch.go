@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -14,6 +16,8 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"corpus/internal/proc"
+	"corpus/internal/project"
+	"corpus/spec"
 	"corpus/state"
 )
 
@@ -167,4 +171,54 @@ func (w *watcher) wait(ctx context.Context, until time.Time) reason {
 		w.thorough, why = time.Now(), everything
 	}
 	return why
+}
+
+// interests returns the folders to watch. Editors save by rename, so a file is
+// watched through its folder.
+func (l *loop) interests(f *Floor) map[string]interest {
+	folders := map[string]interest{}
+	add := func(dir string, why reason, matters func(name string) bool) {
+		before := folders[dir]
+		folders[dir] = func(name string) (found reason) {
+			if before != nil {
+				found = before(name)
+			}
+			if matters(name) {
+				found |= why
+			}
+			return found
+		}
+	}
+	always := func(string) bool { return true }
+	// within watches for a path, and for each folder on the way to it, to come or go.
+	within := func(file string, why reason) {
+		for ; file != l.Project.Root && file != filepath.Dir(file); file = filepath.Dir(file) {
+			base := filepath.Base(file)
+			if add(filepath.Dir(file), why, func(name string) bool { return name == base }); !spec.Within(file, l.Project.Root) {
+				return
+			}
+		}
+	}
+
+	add(l.Project.Checkout, filesChanged, spec.IsSource)
+	for _, file := range l.files.referred() {
+		within(file, filesChanged)
+	}
+	packages, _ := l.files.squadPaths()
+	for _, dir := range packages {
+		within(dir, filesChanged)
+		add(dir, filesChanged, always)
+	}
+	confirmations, _ := l.Project.MakeControl(project.Confirmations) // Confirming says what is wrong.
+	within(confirmations, confirmationsChanged)
+	add(confirmations, confirmationsChanged, func(name string) bool { return path.Ext(name) == ".json" })
+	if len(f.Roster.Seats) > 0 {
+		desks := l.Project.Resolve(path.Join(f.Roster.Org.Dir, spec.Desks))
+		within(desks, desksChanged)
+		add(desks, desksChanged, always)
+	}
+	for _, dir := range slices.Compact(slices.Sorted(slices.Values(l.wakeDirs))) {
+		add(dir, filesChanged, always)
+	}
+	return folders
 }

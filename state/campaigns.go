@@ -45,28 +45,6 @@ func (tx *Tx) Artifacts(campaign string) []Artifact {
 	}, `SELECT campaign, kind, name, digest, body FROM campaign_artifacts WHERE campaign = $1 ORDER BY seq`, campaign)
 }
 
-// Reaches reports whether the spend is at a limit in dollars or tokens. A limit of zero is none.
-func (s Spend) Reaches(limit Spend) bool {
-	return limit.USD > 0 && s.USD >= limit.USD-0.5/nano || limit.Tokens > 0 && s.Tokens >= limit.Tokens
-}
-
-// ThreadSpend returns what was spent in a thread, and in those whose keys begin with its own and a slash.
-func (tx *Tx) ThreadSpend(key string) Spend {
-	spend, _ := first(tx, spendColumns, `SELECT `+sumLedger+` WHERE run IN
-		(SELECT id FROM runs WHERE thread <> '' AND (thread = $1 OR thread > $1 || '/' AND thread < $1 || '0'))`, key)
-	return spend
-}
-
-// MessageOnce returns the message that a seat got under a Once key, if it got one.
-func (tx *Tx) MessageOnce(seat, once string) (Message, bool) {
-	return first(tx, messageColumns, selectMessages+` WHERE seat = $1 AND once = $2`, seat, once)
-}
-
-// LastFromOperator returns the texts of the operator's latest messages to a seat.
-func (tx *Tx) LastFromOperator(seat string, limit int) []string {
-	return all(tx, column[string], `SELECT text FROM messages WHERE seat = $1 AND sender = 'operator' ORDER BY id DESC LIMIT $2`, seat, limit)
-}
-
 // SquadTurn is a turn that a seat took with a revision of its squad.
 type SquadTurn struct {
 	Message
@@ -78,20 +56,4 @@ func (tx *Tx) SquadTurns(squad string, limit int) []SquadTurn {
 	return all(tx, func(t *SquadTurn) []any { return append(messageColumns(&t.Message), &t.Installed) },
 		`SELECT m.*, s.revision FROM (`+selectMessages+`) AS m JOIN squad_runs s ON s.run = m.run
 		WHERE s.squad = $1 AND m.began > 0 AND m.ended > 0 ORDER BY m.id DESC LIMIT $2`, squad, limit)
-}
-
-// TurnEventsOf returns a turn's events of one kind.
-func (tx *Tx) TurnEventsOf(message int64, kind EventKind) []Event {
-	return all(tx, eventColumns, selectEvents+` WHERE message > 0 AND message = $1 AND kind = $2 ORDER BY id`, message, kind)
-}
-
-// TurnSpend returns what one turn spent.
-func (tx *Tx) TurnSpend(m Message) Spend {
-	spend, _ := first(tx, spendColumns, `SELECT `+sumLedger+` WHERE run = $1 AND message = $2`, m.Run, m.ID)
-	return spend
-}
-
-// Plus returns the sum of two spends.
-func (s Spend) Plus(other Spend) Spend {
-	return Spend{USD: s.USD + other.USD, Tokens: s.Tokens + other.Tokens, Turns: s.Turns + other.Turns}
 }

@@ -137,3 +137,8 @@ func (tx *Tx) SeatEventsBefore(seat string, before int64, size int) (events []Ev
 func (tx *Tx) TurnEvents(message, after int64, limit int) []Event {
 	return all(tx, eventColumns, selectEvents+` WHERE message > 0 AND message = $1 AND id > $2 ORDER BY id LIMIT $3`, message, after, limit)
 }
+
+// TurnEventsOf returns a turn's events of one kind.
+func (tx *Tx) TurnEventsOf(message int64, kind EventKind) []Event {
+	return all(tx, eventColumns, selectEvents+` WHERE message > 0 AND message = $1 AND kind = $2 ORDER BY id`, message, kind)
+}

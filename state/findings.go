@@ -43,12 +43,7 @@ func (tx *Tx) AddFinding(f Finding) string {
 func (tx *Tx) FindingIDs(prefix string) []string { return tx.matching("findings", prefix) }
 
 // Finding returns one finding, if it exists.
-func (tx *Tx) Finding(id string) (Finding, bool) {
-	if found := tx.findings(`WHERE id = $1`, id); len(found) > 0 {
-		return found[0], true
-	}
-	return Finding{}, false
-}
+func (tx *Tx) Finding(id string) (Finding, bool) { return only(tx.findings(`WHERE id = $1`, id)) }
 
 // Findings returns the latest findings about a subject, or all if it is "", newest first.
 func (tx *Tx) Findings(subject string, limit int) []Finding {

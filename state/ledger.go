@@ -14,33 +14,6 @@ const nano = 1e9
 // Everyone is the name under which the whole organisation's spend is summed.
 const Everyone = ""
 
-// Usage is what one or more model calls used.
-type Usage struct {
-	// USD is nil where the host cannot tell, which is not the same as free.
-	USD        *float64 `json:"usd,omitempty"`
-	Input      int64    `json:"input,omitempty"`
-	Output     int64    `json:"output,omitempty"`
-	CacheRead  int64    `json:"cacheRead,omitempty"`
-	CacheWrite int64    `json:"cacheWrite,omitempty"`
-}
-
-// Tokens returns all that the model read and wrote.
-func (u Usage) Tokens() int64 { return u.Input + u.Output + u.CacheRead + u.CacheWrite }
-
-// Absorb adds other to u, and reports true, if their sum is priced as each would be.
-func (u *Usage) Absorb(other Usage) bool {
-	sort := func(u Usage) [3]bool { return [3]bool{u.Tokens() == 0, u.USD == nil, u.USD != nil && *u.USD == 0} }
-	if sort(*u) != sort(other) {
-		return false
-	}
-	if u.USD != nil {
-		u.USD = new(*u.USD + *other.USD)
-	}
-	u.Input, u.Output = u.Input+other.Input, u.Output+other.Output
-	u.CacheRead, u.CacheWrite = u.CacheRead+other.CacheRead, u.CacheWrite+other.CacheWrite
-	return true
-}
-
 // Entry is a line of the ledger, or the sum of several.
 type Entry struct {
 	Seat  string    `json:"seat"`
@@ -55,25 +28,6 @@ type Entry struct {
 	Notional bool `json:"notional"`
 	// Estimated dollars come from declared prices, and stand until the host reports its own.
 	Estimated bool `json:"-"`
-}
-
-// Spend is a sum from the ledger.
-type Spend struct {
-	USD    float64 `json:"usd"`
-	Tokens int64   `json:"tokens"`
-	Turns  int64   `json:"turns"`
-}
-
-// Of returns one measure of the spend.
-func (s Spend) Of(m spec.Measure) float64 {
-	switch m {
-	case spec.USD:
-		return s.USD
-	case spec.Tokens:
-		return float64(s.Tokens)
-	default:
-		return float64(s.Turns)
-	}
 }
 
 // dollars scans the ledger's units.
@@ -172,4 +126,17 @@ func (tx *Tx) Entries(w spec.Window) []Entry {
 		return []any{&e.Seat, &e.Run, &e.Model, &e.Notional, cost, &e.Input, &e.Output, &e.CacheRead, &e.CacheWrite, &e.Turns}
 	}, `SELECT seat, run, model, notional, SUM(nano_usd), SUM(input), SUM(output), SUM(cache_read), SUM(cache_write), SUM(turns)
 		FROM ledger WHERE at < $1 AND at >= $2 GROUP BY seat, run, model, notional ORDER BY seat, MIN(at), model`, w.End, w.Start)
+}
+
+// ThreadSpend returns what was spent in a thread, and in those whose keys begin with its own and a slash.
+func (tx *Tx) ThreadSpend(key string) Spend {
+	spend, _ := first(tx, spendColumns, `SELECT `+sumLedger+` WHERE run IN
+		(SELECT id FROM runs WHERE thread <> '' AND (thread = $1 OR thread > $1 || '/' AND thread < $1 || '0'))`, key)
+	return spend
+}
+
+// TurnSpend returns what one turn spent.
+func (tx *Tx) TurnSpend(m Message) Spend {
+	spend, _ := first(tx, spendColumns, `SELECT `+sumLedger+` WHERE run = $1 AND message = $2`, m.Run, m.ID)
+	return spend
 }

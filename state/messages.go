@@ -217,3 +217,13 @@ func (tx *Tx) HasOpen(seat string, cause Cause) bool {
 		AND status IN ('queued', 'parked', 'assigned', 'running') AND seat = $1 AND cause = $2 LIMIT 1`, seat, cause)
 	return found
 }
+
+// MessageOnce returns the message that a seat got under a Once key, if it got one.
+func (tx *Tx) MessageOnce(seat, once string) (Message, bool) {
+	return first(tx, messageColumns, selectMessages+` WHERE seat = $1 AND once = $2`, seat, once)
+}
+
+// LastFromOperator returns the texts of the operator's latest messages to a seat.
+func (tx *Tx) LastFromOperator(seat string, limit int) []string {
+	return all(tx, column[string], `SELECT text FROM messages WHERE seat = $1 AND sender = 'operator' ORDER BY id DESC LIMIT $2`, seat, limit)
+}

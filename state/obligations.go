@@ -1,7 +1,6 @@
 package state
 
 import (
-	"slices"
 	"time"
 )
 
@@ -134,8 +133,6 @@ func (tx *Tx) LastHanded(seat string) time.Time {
 	return at
 }
 
-func timeColumn(at *time.Time) []any { return []any{instant{at}} }
-
 // HandOver makes one seat's open obligations another's.
 func (tx *Tx) HandOver(from, to string, now time.Time) {
 	if tx.exec(`UPDATE obligations SET seat = $2, handed = $3 WHERE closed = 0 AND seat = $1`, from, to, millis(now)) {
@@ -169,50 +166,4 @@ func (tx *Tx) ProposedCancellations() []Obligation {
 func (tx *Tx) ClosedDeclarations() []string {
 	return all(tx, column[string], `SELECT name FROM confirmed WHERE kind = 'obligation'
 		AND EXISTS (SELECT 1 FROM obligations WHERE id = confirmed.name AND closed > 0)`)
-}
-
-// Progress is how far something that can be a carrier or a dependency has got.
-type Progress int
-
-// The degrees of progress.
-const (
-	// Missing is what does not exist.
-	Missing Progress = iota
-	Underway
-	// Complete is an obligation that is done, or a request that has landed.
-	Complete
-	Abandoned
-)
-
-// CarrierIDs returns the id that equals prefix, or else a few that begin with it,
-// among all that can be a carrier or a dependency.
-func (tx *Tx) CarrierIDs(prefix string) []string {
-	ids := append(tx.ObligationIDs(prefix), tx.RequestIDs(prefix)...)
-	if slices.Contains(ids, prefix) {
-		return []string{prefix}
-	}
-	return ids
-}
-
-// Progress follows a carrier or a dependency through any moves, and returns where it
-// ends and how far that has got.
-func (tx *Tx) Progress(id string) (end string, progress Progress) {
-	o, _ := tx.Obligation(id)
-	for ; o.Status == ObligationMoved; o, _ = tx.Obligation(id) { // A move is only ever to what is open, so moves form no ring.
-		id = o.Carrier
-	}
-	var request Request
-	if o.ID == "" {
-		request, _ = tx.Request(id)
-	}
-	switch {
-	case o.Open(), request.Status == RequestOpen:
-		return id, Underway
-	case o.Status == ObligationDone, request.Status == RequestLanded:
-		return id, Complete
-	case o.Status == ObligationCancelled, request.Status == RequestWithdrawn:
-		return id, Abandoned
-	default:
-		return id, Missing
-	}
 }

@@ -160,25 +160,3 @@ func (s *Store) attempt(ctx context.Context, write bool, f func(*Tx) error) (beg
 	}
 	return true, nil
 }
-
-// millis is how times are stored.
-func millis(t time.Time) int64 {
-	if t.IsZero() {
-		return 0
-	}
-	return t.UnixMilli()
-}
-
-// instant scans a stored time.
-type instant struct{ to *time.Time }
-
-func (i instant) Scan(value any) error {
-	ms, ok := value.(int64)
-	if !ok {
-		return fmt.Errorf("a time is stored as %T", value)
-	}
-	if *i.to = (time.Time{}); ms != 0 {
-		*i.to = time.UnixMilli(ms)
-	}
-	return nil
-}

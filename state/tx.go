@@ -88,11 +88,8 @@ func all[T any](tx *Tx, columns func(*T) []any, query string, args ...any) (foun
 }
 
 // first returns a query's first row, if it has one.
-func first[T any](tx *Tx, columns func(*T) []any, query string, args ...any) (row T, ok bool) {
-	if rows := all(tx, columns, query, args...); len(rows) > 0 {
-		return rows[0], true
-	}
-	return row, false
+func first[T any](tx *Tx, columns func(*T) []any, query string, args ...any) (T, bool) {
+	return only(all(tx, columns, query, args...))
 }
 
 // column scans a row of one column.
@@ -127,3 +124,34 @@ func (d decoded[T]) Scan(value any) error {
 
 // jsonColumn scans a row of one JSON column.
 func jsonColumn[T any](to *T) []any { return []any{decoded[T]{to}} }
+
+func only[T any](rows []T) (row T, ok bool) {
+	if len(rows) > 0 {
+		return rows[0], true
+	}
+	return row, false
+}
+
+func timeColumn(at *time.Time) []any { return []any{instant{at}} }
+
+// millis is how times are stored.
+func millis(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.UnixMilli()
+}
+
+// instant scans a stored time.
+type instant struct{ to *time.Time }
+
+func (i instant) Scan(value any) error {
+	ms, ok := value.(int64)
+	if !ok {
+		return fmt.Errorf("a time is stored as %T", value)
+	}
+	if *i.to = (time.Time{}); ms != 0 {
+		*i.to = time.UnixMilli(ms)
+	}
+	return nil
+}

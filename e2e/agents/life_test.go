@@ -53,7 +53,7 @@ func (o trial) interruptCommand() (unreported int64) {
 		return command.PID != 0
 	})
 	o.interrupt(ask)
-	o.await("the command has ended", func() bool { return command.Presence() == proc.Absent })
+	o.await("the command has ended", func() bool { return command.Gone() })
 	if o.host == "opencode" {
 		return model.PerCall
 	}
@@ -107,7 +107,7 @@ func TestAsksBackToBack(t *testing.T) {
 			o.Corpus("ask", "a", question)
 		}
 		o.has("the last request", o.Model.Latest().Text, "first-question", "first-answer", "second-question", "second-answer")
-		if run := <-noted; len(run) == 0 || slices.ContainsFunc(run, func(p proc.ID) bool { return p.Presence() != proc.Absent }) {
+		if run := <-noted; len(run) == 0 || slices.ContainsFunc(run, func(p proc.ID) bool { return !p.Gone() }) {
 			t.Errorf("the first run had the processes %v, and not all have ended", run)
 		}
 		o.rest()

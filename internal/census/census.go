@@ -72,7 +72,7 @@ func List(p project.Project) (entries []Entry, err error) {
 func Forget(p project.Project, task string) {
 	entries, _ := List(p) // An entry that stays does no harm.
 	for _, e := range entries {
-		if e.Task == task && e.Process.Presence() == proc.Absent {
+		if e.Task == task && e.Process.Gone() {
 			_ = os.Remove(e.file(p))
 		}
 	}

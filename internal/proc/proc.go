@@ -63,6 +63,9 @@ func (id ID) Presence() Presence {
 	return Present
 }
 
+// Gone reports whether the process is known to have ended. The zero id has.
+func (id ID) Gone() bool { return id.Presence() == Absent }
+
 // Signal sends a signal to the process if it still lives.
 func (id ID) Signal(signal syscall.Signal) {
 	if id.Presence() == Present {

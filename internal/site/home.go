@@ -9,7 +9,6 @@ import (
 	"syscall"
 
 	"corpus/internal/census"
-	"corpus/internal/proc"
 	"corpus/internal/project"
 )
 
@@ -109,5 +108,5 @@ func (h home) couldBe(now home, p project.Project) bool {
 	}
 	// It has moved to another disk, unless the original has been renamed and is still at work.
 	entries, err := census.List(p)
-	return err == nil && !slices.ContainsFunc(entries, func(e census.Entry) bool { return e.Process.Presence() != proc.Absent })
+	return err == nil && !slices.ContainsFunc(entries, func(e census.Entry) bool { return !e.Process.Gone() })
 }
