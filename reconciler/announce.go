@@ -2,7 +2,6 @@ package reconciler
 
 import (
 	"context"
-	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"time"
 
 	"corpus/internal/git"
+	"corpus/internal/plain"
 	"corpus/state"
 )
 
@@ -68,13 +68,13 @@ func (l *loop) announce(ctx context.Context, v *Review) error {
 func (l *loop) notify(ctx context.Context, command string, matter Matter) {
 	ctx, cancel := context.WithTimeout(ctx, notifyTimeout)
 	defer cancel()
-	text := strings.ReplaceAll(fmt.Sprintf("%.*s", maxAnnounced, matter.Text), "\x00", "")
+	text := plain.Head(plain.Text(matter.Text), maxAnnounced)
 	cmd := exec.CommandContext(ctx, "sh", "-c", command)
 	cmd.Dir, cmd.Stdin, cmd.WaitDelay = l.Project.Root, strings.NewReader(text+"\n"), time.Second
 	cmd.Env = append(git.Environ(), "CORPUS_DECISION="+text, "CORPUS_DECISION_KIND="+string(matter.Kind), "CORPUS_DECISION_SUBJECT="+matter.Subject)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	if output, err := cmd.CombinedOutput(); err != nil {
-		l.log.Warn("the notify command failed", "error", err, "output", fmt.Sprintf("%.*s", maxAnnounced, output))
+		l.log.Warn("the notify command failed", "error", err, "output", plain.Head(string(output), maxAnnounced))
 	}
 }

@@ -143,9 +143,8 @@ func (l *loop) pass(ctx context.Context, why reason) (time.Time, error) {
 	slot, scheduleErr := l.Schedule(ctx)
 	sweep, sweepErr := l.sweepIfDue(ctx)
 	next, tendErr := l.TendAll(ctx)
-	next = earliest(next, l.files.nextLoad())
-	next = earliest(next, l.syncIfDue(ctx, f.Roster.Org))
-	return earliest(slot, earliest(sweep, next)), errors.Join(err, failed, scheduleErr, sweepErr, tendErr, l.watch.follow(ctx, l.interests(f)))
+	next = earliest(next, slot, sweep, l.files.nextLoad(), l.syncIfDue(ctx, f.Roster.Org))
+	return next, errors.Join(err, failed, scheduleErr, sweepErr, tendErr, l.watch.follow(ctx, l.interests(f)))
 }
 
 // reconcile plans from the current declarations and applies what is confirmed.

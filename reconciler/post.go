@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"corpus/internal/plain"
 	"corpus/spec"
 	"corpus/state"
 )
@@ -102,8 +103,8 @@ func Quote(text string) string {
 // Clip returns text that can be posted, cutting it short if it must.
 func Clip(text string) string {
 	const cut = "\n[The rest is over the limit for a message.]\n"
-	if text = strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "?"); len(text) > MaxMessageSize {
-		return strings.ToValidUTF8(text[:MaxMessageSize-len(cut)], "") + cut
+	if text = plain.Text(text); len(text) > MaxMessageSize {
+		return plain.Head(text, MaxMessageSize-len(cut)) + cut
 	}
 	return text
 }

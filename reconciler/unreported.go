@@ -7,11 +7,9 @@ import (
 	"io/fs"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
+	"corpus/internal/project"
 	"corpus/state"
 )
 
@@ -28,10 +26,7 @@ func (r *Reconciler) KeepUnreported(run string, events []state.Event) error {
 	if len(events) == 0 {
 		return os.RemoveAll(path)
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return renameio.WriteFile(path, encode(events), 0o600, renameio.WithTempDir(filepath.Dir(path)))
+	return project.Keep(path, encode(events))
 }
 
 // catchUp reports what a run's supervisor could not. A repeat is harmless.

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"corpus/internal/plain"
+
 	"github.com/pressly/goose/v3"
 )
 
@@ -109,7 +111,7 @@ func appendValue(to []byte, value any) []byte {
 	case int64:
 		to = binary.AppendVarint(append(to, 'i'), value)
 	case string:
-		to = append(append(to, 's'), storable(value)...)
+		to = append(append(to, 's'), plain.Text(value)...)
 	case []byte:
 		to = append(append(to, 'b'), value...)
 	default:

@@ -1,10 +1,10 @@
 package state
 
 import (
-	"strings"
 	"time"
 	"unicode/utf8"
 
+	"corpus/internal/plain"
 	"corpus/spec"
 )
 
@@ -30,7 +30,7 @@ func Readable(words []byte) string {
 	if text, err := spec.Text(words); err == nil && !utf8.Valid(words) {
 		words = text
 	}
-	return strings.ToValidUTF8(strings.ReplaceAll(string(words), "\x00", "?"), "?")
+	return plain.Text(string(words))
 }
 
 func handoffColumns(h *Handoff) []any {

@@ -15,7 +15,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
-	"unicode/utf8"
+
+	"corpus/internal/plain"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -141,20 +142,15 @@ func (u unprepared) QueryContext(ctx context.Context, args ...any) (*sql.Rows, e
 	return u.tx.QueryContext(ctx, u.query, args...)
 }
 
+// bind replaces what PostgreSQL cannot keep in text.
 func (postgres) bind(args []any) []any {
 	args = slices.Clone(args)
 	for i, arg := range args {
 		if value := reflect.ValueOf(arg); value.Kind() == reflect.String {
-			args[i] = storable(value.String())
+			args[i] = plain.Text(value.String())
 		}
 	}
 	return args
-}
-
-// storable replaces what PostgreSQL cannot keep in text: NUL, and bytes that are not UTF-8.
-func storable(text string) string {
-	const replacement = string(utf8.RuneError)
-	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", replacement), replacement)
 }
 
 // explain drops the driver's account of a connection, which names the user and the address.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/google/renameio/v2"
+	"corpus/internal/project"
 )
 
 // Folder is where confirmation files are dropped.
@@ -51,7 +51,7 @@ func (f Folder) read(name string) (Confirmation, error) {
 // Write puts a confirmation in the folder, whole or not at all, and returns its path.
 func (f Folder) Write(c Confirmation) (string, error) {
 	path := filepath.Join(string(f), c.Digest[:16]+".json")
-	return path, renameio.WriteFile(path, c.File, 0o600, renameio.WithTempDir(string(f)))
+	return path, project.Keep(path, c.File)
 }
 
 // Shelve moves a file that has done its work into the subfolder "used".

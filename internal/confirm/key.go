@@ -14,8 +14,9 @@ import (
 	"strings"
 	"time"
 
+	"corpus/internal/project"
+
 	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
 	"github.com/hiddeco/sshsig"
 	"golang.org/x/crypto/ssh"
 )
@@ -101,7 +102,7 @@ func (k Key) generate() error {
 	if err := errors.Join(blockErr, publicErr); err != nil {
 		return err
 	}
-	if err := renameio.WriteFile(k.private(), pem.EncodeToMemory(block), 0o600, renameio.WithTempDir(k.Dir)); err != nil {
+	if err := project.Keep(k.private(), pem.EncodeToMemory(block)); err != nil {
 		return err
 	}
 	return os.WriteFile(k.public(), []byte(Line(public)+" "+keyComment+"\n"), 0o600)

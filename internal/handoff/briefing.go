@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"corpus/internal/plain"
 	"corpus/internal/transcript"
 	"corpus/state"
 )
@@ -116,7 +117,7 @@ func (b Briefing) writeBatons(w *strings.Builder) {
 		if i > 0 {
 			w.WriteString("\nAn earlier baton, which reached nobody:\n")
 		}
-		text := strings.ToValidUTF8(baton.Text[:min(len(baton.Text), space)], "")
+		text := plain.Head(baton.Text, space)
 		// Whoever wrote the baton could not know its id, so no line of it can pass for its end.
 		fmt.Fprintf(w, "\n===== baton %s begins: written by %s, %s =====\n%s", baton.ID, baton.Author, baton.At.UTC().Format(time.RFC3339), text)
 		if !strings.HasSuffix(text, "\n") {

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	"strings"
 	"syscall"
 	"time"
 
+	"corpus/internal/plain"
 	"corpus/internal/proc"
 )
 
@@ -40,5 +40,5 @@ func (r *Room) Shell(ctx context.Context, line string) (string, error) {
 		err = nil
 	}
 	err = errors.Join(err, proc.Tree{Mark: Mark(r.ID)}.Kill())
-	return strings.ReplaceAll(strings.ToValidUTF8(output.String(), "\uFFFD"), "\x00", ""), err
+	return plain.Text(output.String()), err
 }

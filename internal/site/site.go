@@ -11,8 +11,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
 	"corpus/internal/project"
 )
 
@@ -52,12 +50,7 @@ func (s Site) Save(p project.Project) error {
 // Leave makes a clone keep its own store again.
 func Leave(p project.Project) error { return os.Remove(file(p)) }
 
-func write(path string, text []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return renameio.WriteFile(path, append(text, '\n'), 0o600, renameio.WithTempDir(filepath.Dir(path)))
-}
+func write(path string, text []byte) error { return project.Keep(path, append(text, '\n')) }
 
 // urlFile is in the user's config folder, which no confined run can read.
 func (s Site) urlFile() (string, error) {

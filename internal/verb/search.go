@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"corpus/internal/plain"
 	"corpus/reconciler"
 	"corpus/state"
 )
@@ -102,6 +103,6 @@ func hit(tx *state.Tx, d state.Document) Hit {
 		h.ID = path.Join(tx.Confirmed().Roster.Org.Dir, d.Ref)
 	}
 	const maxExcerpt = 400 // One word can be as long as a file.
-	h.Excerpt = strings.ToValidUTF8(h.Excerpt[:min(len(h.Excerpt), maxExcerpt)], "")
+	h.Excerpt = plain.Head(h.Excerpt, maxExcerpt)
 	return h
 }

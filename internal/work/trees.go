@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
 	"corpus/internal/git"
 	"corpus/internal/project"
 	"corpus/reconciler"
@@ -66,7 +64,7 @@ func (b bench) prepareTree(ctx context.Context, commit string) error {
 	if err != nil {
 		return err
 	}
-	return renameio.WriteFile(file, []byte(strings.Join(placed, "\x00")), 0o600)
+	return project.Keep(file, []byte(strings.Join(placed, "\x00")))
 }
 
 // fill makes a tree hold exactly a commit, beginning with a spare tree if there is one.
