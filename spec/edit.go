@@ -94,9 +94,9 @@ func Rewrite(fsys fs.FS, plugins Plugins, edit Edit) Rewritten {
 		switch {
 		case err != nil:
 		case edit.Add == nil:
-			after, err = takeOut(name, before, edit.Seat, edit.Heir)
+			after, err = asSaved(before, func(text []byte) ([]byte, error) { return takeOut(name, text, edit.Seat, edit.Heir) })
 		case i == home:
-			after, err = appendSeat(before, edit.Seat, *edit.Add)
+			after, err = asSaved(before, func(text []byte) ([]byte, error) { return appendSeat(text, edit.Seat, *edit.Add) })
 		}
 		if err != nil {
 			return Rewritten{Result: Result{Diagnostics: Diagnostics{{File: name, Message: fmt.Sprint("cannot edit the file: ", err)}}}}

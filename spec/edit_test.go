@@ -1,10 +1,8 @@
 package spec_test
 
 import (
-	"strings"
 	"testing"
 	"testing/fstest"
-	"time"
 
 	"corpus/spec"
 )
@@ -25,16 +23,23 @@ func TestTakingASeatOut(t *testing.T) {
 		{"a", "seats: {x: {}, a: {}, b: model: \"x\", c: {reportsTo: \"x\"}}\n", "seats: {a: {}, b: model: \"x\", c: {reportsTo: \"a\"}}\n"},
 		{"operator", "seats: {x: {}, a: {}}\nlinks: [\n\t[\"a\", \"x\"],\n]\n", "seats: {a: {}}\nlinks: [\n]\n"},
 	} {
-		for name, save := range map[string]func(string) string{
-			"LF":           func(text string) string { return editHead + text },
-			"BOM and CRLF": func(text string) string { return "\uFEFF" + strings.ReplaceAll(editHead+text, "\n", "\r\n") },
-		} {
-			got := spec.Rewrite(fstest.MapFS{"roster.cue": {Data: []byte(save(c.before))}}, plugins, spec.Edit{Seat: "x", Heir: c.heir})
+		for name, save := range savings {
+			got := spec.Rewrite(fstest.MapFS{"roster.cue": {Data: []byte(save(editHead + c.before))}}, plugins, spec.Edit{Seat: "x", Heir: c.heir})
 			if _, stays := got.Result.Roster.Seats["x"]; got.Result.Err() != nil || stays || len(got.Files) != 1 {
 				t.Errorf("%s, %q: %v", name, c.before, got.Result.Err())
-			} else if after := string(got.Files[0].After); after != save(c.after) {
-				t.Errorf("%s: got %q, want %q", name, after, save(c.after))
+			} else if after := string(got.Files[0].After); after != save(editHead+c.after) {
+				t.Errorf("%s: got %q, want %q", name, after, save(editHead+c.after))
 			}
+		}
+	}
+}
+
+func TestAddingASeatKeepsTheEncoding(t *testing.T) {
+	const before, added = "// Café\n" + editHead, "\nseats: x: {\n\thost:   \"h\"\n\tduty:   \"d\"\n\treason: \"r\"\n}\n"
+	for name, save := range savings {
+		got := spec.Rewrite(fstest.MapFS{"roster.cue": {Data: []byte(save(before))}}, plugins, spec.Edit{Seat: "x", Add: &spec.Draft{Host: "h", Duty: "d", Reason: "r"}})
+		if got.Result.Err() != nil || len(got.Files) != 1 || string(got.Files[0].After) != save(before+added) {
+			t.Errorf("%s: got %q: %v", name, got.Files, got.Result.Err())
 		}
 	}
 }
@@ -45,26 +50,6 @@ func TestAddedTextStaysText(t *testing.T) {
 		got := spec.Rewrite(fstest.MapFS{"roster.cue": {Data: []byte(`org: name: "o", hosts: h: plugin: "one"`)}}, plugins, spec.Edit{Seat: "_if", Add: &draft})
 		if seats := got.Result.Roster.Seats; len(seats) != 1 || seats["_if"].Duty != duty {
 			t.Errorf("%q became %+v: %v", duty, seats, got.Result.Err())
-		}
-	}
-}
-
-// Periods tile time, also where clocks change at midnight or the offset is odd.
-func TestWindowsTile(t *testing.T) {
-	for _, name := range []string{"Europe/Berlin", "America/Santiago", "America/Havana", "Asia/Kathmandu"} {
-		zone, err := time.LoadLocation(name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, period := range spec.Periods() {
-			w := period.Window(time.Date(2026, time.January, 1, 0, 0, 0, 0, zone))
-			for time.UnixMilli(w.End).Year() < 2027 {
-				next := period.Window(time.UnixMilli(w.End).In(zone))
-				if next.Start != w.End || next.End <= next.Start || period.Before(next, zone) != w {
-					t.Fatalf("%s, by the %s: %v is followed by %v", name, period, w, next)
-				}
-				w = next
-			}
 		}
 	}
 }

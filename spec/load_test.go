@@ -115,15 +115,24 @@ func TestRoleDefaults(t *testing.T) {
 	}
 }
 
+// savings are the ways in which editors save a text.
+var savings = map[string]func(string) string{
+	"LF":                func(text string) string { return text },
+	"CR":                func(text string) string { return strings.ReplaceAll(text, "\n", "\r") },
+	"BOM and CRLF":      func(text string) string { return "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n") },
+	"UTF-16BE":          func(text string) string { return wide(unicode.BigEndian, text) },
+	"UTF-16LE and CRLF": func(text string) string { return wide(unicode.LittleEndian, strings.ReplaceAll(text, "\n", "\r\n")) },
+}
+
+func wide(order unicode.Endianness, text string) string {
+	encoded, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text) // Any text can be encoded.
+	return encoded
+}
+
 func TestEncodingsReadTheSame(t *testing.T) {
-	windows := strings.ReplaceAll(sample, "\n", "\r\n")
-	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
-	if err != nil {
-		t.Fatal(err)
-	}
 	want := load(sample)
-	for name, source := range map[string]string{"CRLF": windows, "CR": strings.ReplaceAll(sample, "\n", "\r"), "BOM": "\uFEFF" + sample, "UTF-16": wide} {
-		if got := load(source); !reflect.DeepEqual(got, want) {
+	for name, save := range savings {
+		if got := load(save(sample)); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}

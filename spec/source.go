@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -9,8 +8,6 @@ import (
 
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/parser"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 const (
@@ -28,30 +25,6 @@ func IsSource(name string) bool {
 	base, ok := strings.CutSuffix(name, ".cue")
 	return ok && !strings.HasPrefix(base, ".") && !strings.HasPrefix(base, "_") &&
 		!strings.HasSuffix(base, "_test") && !strings.HasSuffix(base, "_tool")
-}
-
-// ReadText returns the [Text] of a regular file of up to [MaxFileSize].
-func ReadText(fsys fs.FS, name string) ([]byte, error) {
-	info, err := fs.Stat(fsys, name)
-	switch {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, errors.New("it is not a regular file")
-	case info.Size() > MaxFileSize:
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB", MaxFileSize>>20)
-	}
-	content, err := fs.ReadFile(fsys, name)
-	if err != nil {
-		return nil, err
-	}
-	return Text(content)
-}
-
-// Text returns a file's content as UTF-8 with LF line ends, however an editor saved it.
-func Text(content []byte) ([]byte, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	return []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))), err
 }
 
 // Sources returns the names of the files at the root of fsys that hold declarations,

@@ -1,7 +1,6 @@
 package host
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -13,6 +12,9 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // maxInstructions is the most that the project's instructions may hold, with their imports.
@@ -80,8 +82,8 @@ func (r *instructionReader) read(name string) (string, error) {
 	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
 		return "", errors.Join(errors.New("it is not a plain file"), err)
 	}
-	content, err := io.ReadAll(io.LimitReader(file, maxInstructions+1))
-	return valid(strings.ReplaceAll(string(bytes.TrimPrefix(content, []byte("\uFEFF"))), "\r\n", "\n")), err
+	content, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxInstructions+1))
+	return valid(strings.ReplaceAll(string(content), "\r\n", "\n")), err
 }
 
 // imports returns the paths that Markdown text mentions as @path, outside code.

@@ -46,6 +46,13 @@ func TestInstructions(t *testing.T) {
 	}
 }
 
+func TestInstructionsSavedAsUTF16(t *testing.T) {
+	text, err := Instructions(projectWith(t, map[string]string{"AGENTS.md": "\xff\xfeG\x00o\x00\r\x00\n\x00"}))
+	if err != nil || !strings.HasSuffix(text, "\n\nGo\n\n") {
+		t.Errorf("got %q, %v", text, err)
+	}
+}
+
 func TestInstructionsAreLimited(t *testing.T) {
 	half := strings.Repeat("x", maxInstructions/2)
 	if _, err := Instructions(projectWith(t, map[string]string{"AGENTS.md": half + " @more.md", "more.md": half})); err == nil {
