@@ -68,7 +68,7 @@ func LoadCampaign(fsys fs.FS, name string) (Campaign, error) {
 	c := new(Campaign)
 	problems, refused := limited(name, func() Diagnostics {
 		ctx := newContext()
-		return decodeFile(ctx, newSchemaWith(ctx, squadSchemaSource, "#Campaign"), name, string(text), c, func() Diagnostics { return c.check() })
+		return decodeFile(ctx, newSchema(ctx, squadSchemaSource, "#Campaign"), name, string(text), c, func() Diagnostics { return c.check() })
 	})
 	if problems = append(problems, refused...); len(problems) > 0 {
 		return Campaign{}, problems

@@ -1,15 +1,8 @@
 package spec
 
 import (
-	"fmt"
 	"io/fs"
-	"runtime/metrics"
-	"slices"
 	"time"
-
-	"cuelang.org/go/cue"
-	"cuelang.org/go/cue/ast"
-	"cuelang.org/go/cue/build"
 
 	"corpus/plugins/hostpb"
 )
@@ -58,101 +51,13 @@ func LoadWith(fsys fs.FS, plugins Plugins, drafts map[string][]byte) Result {
 	return result
 }
 
-// limited returns what an evaluation does, unless that passes a limit first.
-func limited[T any](file string, evaluation func() T) (T, Diagnostics) {
-	done := make(chan T, 1)
-	go func() { done <- evaluation() }()
-
-	refuse := func(limit string) (none T, _ Diagnostics) {
-		return none, Diagnostics{{
-			File:    file,
-			Message: "evaluating the declarations exceeds the limit of " + limit,
-			Remedy:  "look for a comprehension or a recursion that makes too much",
-		}}
-	}
-	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	deadline, tick := time.After(MaxEvalTime), time.Tick(50*time.Millisecond)
-	for {
-		select {
-		case result := <-done:
-			return result, nil
-		case <-deadline:
-			return refuse(MaxEvalTime.String())
-		case <-tick:
-			if metrics.Read(heap); heap[0].Value.Uint64() > MaxEvalMemory {
-				return refuse(fmt.Sprintf("%d GiB of memory", MaxEvalMemory>>30))
-			}
-		}
-	}
-}
-
 func load(fsys fs.FS, plugins Plugins, drafts map[string][]byte) Result {
 	files, problems := parseSources(fsys, drafts)
 	if len(problems) > 0 {
 		return Result{Diagnostics: problems.sorted()}
 	}
 	ctx := newContext()
-	root, problems := evaluate(ctx, files)
-	var roster Roster
-	if isStruct(root) {
-		var doc document
-		problems = append(problems, unexplained(conform(root, newSchema(ctx, rosterDefinition), &doc), problems)...)
-		problems = append(problems, unexplained(doc.resolve(fsys, plugins), problems)...)
-		roster = doc.Roster
-	} else if len(problems) == 0 {
-		problems.add(nil, "the declarations are not a struct", "begin with org: name: \"...\"")
-	}
-	locate(root, files, problems)
-	return Result{Roster: roster, Diagnostics: problems.sorted()}
-}
-
-func isStruct(v cue.Value) bool {
-	if !v.Exists() {
-		return false
-	}
-	_, err := v.Fields()
-	return err == nil
-}
-
-// evaluate unifies the files. The value does not exist if it is not worth checking.
-func evaluate(ctx *cue.Context, files []*ast.File) (cue.Value, Diagnostics) {
-	instance := build.NewContext().NewInstance("", nil)
-	for _, file := range files {
-		if err := instance.AddSyntax(file); err != nil {
-			return cue.Value{}, fromCUE(err, "")
-		}
-	}
-	root := ctx.BuildInstance(instance)
-	seats := 0
-	if declared := root.LookupPath(cue.MakePath(cue.Str("seats"))); declared.Exists() {
-		for it, err := declared.Fields(); err == nil && it.Next(); {
-			seats++
-		}
-	}
-	if seats > MaxSeats {
-		return cue.Value{}, Diagnostics{{
-			Message: fmt.Sprintf("%d seats are declared, and the limit is %d", seats, MaxSeats),
-			Remedy:  "declare fewer",
-		}}
-	}
-	return root, fromCUE(root.Validate(), "correct the expression")
-}
-
-// unexplained drops the findings that only follow from a value already reported.
-func unexplained(found, reported Diagnostics) Diagnostics {
-	if len(reported) == 0 {
-		return found
-	}
-	known := map[string]bool{}
-	for _, d := range reported {
-		known[fmt.Sprintf("%q", d.Path)] = true
-	}
-	return slices.DeleteFunc(found, func(d Diagnostic) bool {
-		for n := range d.Path {
-			if known[fmt.Sprintf("%q", d.Path[:n+1])] {
-				return true
-			}
-		}
-		return d.Warning
-	})
+	var doc document
+	problems = decode(ctx, newSchema(ctx, "", rosterDefinition), files, &doc, func() Diagnostics { return doc.resolve(fsys, plugins) })
+	return Result{Roster: doc.Roster, Diagnostics: problems}
 }

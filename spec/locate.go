@@ -54,14 +54,3 @@ func memberPositions(files []*ast.File) map[[2]string]token.Pos {
 	}
 	return positions
 }
-
-// eachField visits the fields that have a literal name.
-func eachField(decls []ast.Decl, visit func(name string, field *ast.Field)) {
-	for _, decl := range decls {
-		if field, ok := decl.(*ast.Field); ok {
-			if name, _, err := ast.LabelName(field.Label); err == nil {
-				visit(name, field)
-			}
-		}
-	}
-}

@@ -43,23 +43,18 @@ func (r Roster) checkMachines(problems *Diagnostics) {
 	for name, machine := range r.Machines {
 		checkName(Path{"machines", name}, problems)
 		for _, host := range machine.Hosts {
-			if _, ok := r.Hosts[host]; !ok {
-				problems.add(Path{"machines", name, "hosts"}, fmt.Sprintf("unknown host %q", host), Suggest(host, Names(r.Hosts)))
-			}
+			checkKnown(Path{"machines", name, "hosts"}, "host", host, r.Hosts, problems)
 		}
 	}
 	resident := map[string]uint64{}
 	for _, name := range Names(r.Seats) {
 		seat, at := r.Seats[name], Path{"seats", name, "machine"}
-		machine, declared := r.Machines[seat.Machine]
 		switch {
 		case seat.Machine == "" && len(r.Machines) > 0:
 			problems.add(Path{"seats", name}, "it names no machine", fmt.Sprintf("add one, such as machine: %q", Names(r.Machines)[0]))
 		case seat.Machine == "":
-		case !declared:
-			problems.add(at, fmt.Sprintf("unknown machine %q", seat.Machine), cmp.Or(Suggest(seat.Machine, Names(r.Machines)), "declare it under machines"))
-		default:
-			if why := machine.lacks(seat, resident[seat.Machine]); why != "" {
+		case checkKnown(at, "machine", seat.Machine, r.Machines, problems):
+			if why := r.Machines[seat.Machine].lacks(seat, resident[seat.Machine]); why != "" {
 				problems.add(at, fmt.Sprintf("machine %q cannot run it: %s", seat.Machine, why), "name another machine, or declare more of this one")
 			} else if seat.Residency == Resident {
 				resident[seat.Machine] += seat.Needs.Memory

@@ -59,7 +59,7 @@ func (r Roster) checkObligations(problems *Diagnostics) {
 			problems.add(at, "the id is not safe as an argument", fmt.Sprintf("use up to %d ASCII letters, digits, - and _, beginning with a letter or digit", maxName))
 		}
 		if o.Seat != "" && o.Seat != Operator {
-			r.checkSeat(at.to("seat"), o.Seat, problems)
+			checkKnown(at.to("seat"), "seat", o.Seat, r.Seats, problems)
 		}
 		if _, err := r.Org.Deadline(o.Due); err != nil {
 			problems.add(at.to("due"), err.Error(), `want a date such as "2027-03-01", or a time such as "2027-03-01T17:00:00Z"`)
@@ -68,7 +68,7 @@ func (r Roster) checkObligations(problems *Diagnostics) {
 			problems.add(at, fmt.Sprintf("it is over the limit of %d KiB for a text or %d needs", MaxObligationText>>10, MaxNeeds), "split it, or name a file that has the detail")
 		}
 		for i, need := range o.Needs {
-			remedy, at := "check the spelling", at.to("needs").to(strconv.Itoa(i))
+			remedy, at := "check the spelling", at.to("needs", strconv.Itoa(i))
 			if _, declared := r.Obligations[need]; need == id {
 				problems.add(at, "it cannot need itself", "remove it from its needs")
 			} else if !declared && !made.MatchString(need) {

@@ -38,8 +38,8 @@ func (d *document) resolve(fsys fs.FS, find Plugins) (problems Diagnostics) {
 	d.checkObligations(&problems)
 	for name, seat := range d.Seats {
 		at := Path{"seats", name}
-		if _, ok := d.Groups[seat.Group]; !ok && seat.Group != "" {
-			problems.add(at.to("group"), fmt.Sprintf("unknown group %q", seat.Group), Suggest(seat.Group, Names(d.Groups)))
+		if seat.Group != "" {
+			checkKnown(at.to("group"), "group", seat.Group, d.Groups, &problems)
 		}
 		plugin := plugins[seat.Host]
 		if plugin != nil {
@@ -146,7 +146,7 @@ func (d *document) resolveRooms(problems *Diagnostics) {
 func (d *document) allSeats(at Path, names []string, problems *Diagnostics) bool {
 	all := true
 	for i, name := range names {
-		all = d.checkSeat(at.to(strconv.Itoa(i)), name, problems) && all
+		all = checkKnown(at.to(strconv.Itoa(i)), "seat", name, d.Seats, problems) && all
 	}
 	return all
 }

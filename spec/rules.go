@@ -9,17 +9,6 @@ import (
 	"golang.org/x/crypto/ssh"
 )
 
-// The senders that are not seats. No seat may take their names.
-const (
-	Operator = "operator"
-	System   = "corpus"
-)
-
-// Desks is the folder, within org.dir, that holds the desks.
-const Desks = "workertables"
-
-const maxName = 64
-
 // Check applies the rules that need nothing but the roster. They hold for what is
 // declared, and for what remains when only part of a plan is applied.
 func (r Roster) Check() (problems Diagnostics) {
@@ -74,51 +63,34 @@ func (r Roster) checkNames(problems *Diagnostics) {
 	}
 }
 
-// Reserved reports whether a name, in lower case, is one that no seat may have.
-func Reserved(name string) bool { return name == Operator || name == System || name == Desks }
-
-// ValidName reports whether name is safe as a folder name and as an argument.
-func ValidName(name string) bool {
-	const first = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-	return name != "" && len(name) <= maxName && strings.Contains(first, name[:1]) && strings.Trim(name, first+"-_") == ""
-}
-
-// checkName checks the name that ends the path.
-func checkName(at Path, problems *Diagnostics) {
-	if !ValidName(at[len(at)-1]) {
-		problems.add(at, "the name is not safe as a folder name",
-			fmt.Sprintf("use up to %d ASCII letters, digits, - and _, beginning with a letter or digit", maxName))
-	}
-}
-
 func (r Roster) checkReferences(problems *Diagnostics) {
 	for name, seat := range r.Seats {
 		at := Path{"seats", name}
-		if _, ok := r.Hosts[seat.Host]; !ok && seat.Host != "" {
-			problems.add(at.to("host"), fmt.Sprintf("unknown host %q", seat.Host), Suggest(seat.Host, Names(r.Hosts)))
+		if seat.Host != "" {
+			checkKnown(at.to("host"), "host", seat.Host, r.Hosts, problems)
 		}
 		if seat.ReportsTo != "" {
-			r.checkSeat(at.to("reportsTo"), seat.ReportsTo, problems)
+			checkKnown(at.to("reportsTo"), "seat", seat.ReportsTo, r.Seats, problems)
 		}
 		for _, peer := range seat.Links {
-			r.checkSeat(at, peer, problems)
+			checkKnown(at, "seat", peer, r.Seats, problems)
 		}
 	}
 }
 
-// manyProblems is the count past which suggestions are no longer worth their time.
+// manyProblems is the count past which suggestions from as many names are no longer worth their time.
 const manyProblems = 100
 
-// checkSeat reports whether the name found at the given path is a seat's.
-func (r Roster) checkSeat(at Path, name string, problems *Diagnostics) bool {
-	if _, ok := r.Seats[name]; ok {
+// checkKnown reports whether the name found at the given path is in a collection, such as that of seats.
+func checkKnown[V any](at Path, what, name string, among map[string]V, problems *Diagnostics) bool {
+	if _, ok := among[name]; ok {
 		return true
 	}
 	remedy := "check the spelling"
-	if len(*problems) < manyProblems {
-		remedy = Suggest(name, Names(r.Seats))
+	if min(len(*problems), len(among)) < manyProblems {
+		remedy = Suggest(name, Names(among))
 	}
-	problems.add(at, fmt.Sprintf("unknown seat %q", name), remedy)
+	problems.add(at, fmt.Sprintf("unknown %s %q", what, name), remedy)
 	return false
 }
 

@@ -30,8 +30,8 @@ func (r Roster) checkSquads(problems *Diagnostics) {
 		checkName(Path{"squads", name}, problems)
 	}
 	for name, seat := range r.Seats {
-		if _, ok := r.Squads[seat.Squad]; !ok && seat.Squad != "" {
-			problems.add(Path{"seats", name, "squad"}, fmt.Sprintf("unknown squad %q", seat.Squad), Suggest(seat.Squad, Names(r.Squads)))
+		if seat.Squad != "" {
+			checkKnown(Path{"seats", name, "squad"}, "squad", seat.Squad, r.Squads, problems)
 		}
 	}
 }
@@ -91,13 +91,9 @@ func (t Tree) findText(at Path, written string, problems *Diagnostics) string {
 func (w Workflow) check(at Path, agents map[string]Agent, problems *Diagnostics) {
 	before := len(*problems)
 	for id, step := range w.Steps {
-		if _, ok := agents[step.Agent]; !ok {
-			problems.add(at.to("steps", id, "agent"), fmt.Sprintf("unknown agent %q", step.Agent), Suggest(step.Agent, Names(agents)))
-		}
+		checkKnown(at.to("steps", id, "agent"), "agent", step.Agent, agents, problems)
 		for _, earlier := range step.After {
-			if _, ok := w.Steps[earlier]; !ok {
-				problems.add(at.to("steps", id, "after"), fmt.Sprintf("unknown step %q", earlier), Suggest(earlier, Names(w.Steps)))
-			}
+			checkKnown(at.to("steps", id, "after"), "step", earlier, w.Steps, problems)
 		}
 	}
 	if len(*problems) == before && len(w.Order()) < len(w.Steps) {

@@ -33,12 +33,8 @@ type shape struct {
 	fallback []byte          // The default, as JSON.
 }
 
-func newSchema(ctx *cue.Context, definition string) *shape {
-	return newSchemaWith(ctx, "", definition)
-}
-
-// newSchemaWith returns a definition of a further schema, which may use the roster's.
-func newSchemaWith(ctx *cue.Context, further, definition string) *shape {
+// newSchema returns a definition of the roster's schema, or of a further one, which may use it.
+func newSchema(ctx *cue.Context, further, definition string) *shape {
 	schema := ctx.CompileString(schemaSource+further, cue.Filename("schema.cue"))
 	return newShape(schema.LookupPath(cue.ParsePath(definition)))
 }

@@ -106,7 +106,7 @@ func parseSource(fsys fs.FS, name string, draft []byte) (*ast.File, Diagnostics)
 
 // declares reports whether a file sets one of a roster's top-level fields.
 func declares(file *ast.File) (found bool) {
-	known := newSchema(newContext(), rosterDefinition).names()
+	known := newSchema(newContext(), "", rosterDefinition).names()
 	eachField(file.Decls, func(name string, _ *ast.Field) { found = found || slices.Contains(known, name) })
 	return found
 }

@@ -12,7 +12,6 @@ import (
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/format"
-	"cuelang.org/go/cue/parser"
 )
 
 // ManifestFile is the file of a squad that describes it.
@@ -113,7 +112,7 @@ type manifestLoader struct {
 
 func newManifestLoader() manifestLoader {
 	ctx := newContext()
-	return manifestLoader{ctx, newSchemaWith(ctx, squadSchemaSource, "#Manifest")}
+	return manifestLoader{ctx, newSchema(ctx, squadSchemaSource, "#Manifest")}
 }
 
 func (l manifestLoader) read(fsys fs.FS, name string) (squad Squad, problems Diagnostics) {
@@ -142,27 +141,6 @@ func (l manifestLoader) load(name string, tree Tree) (result SquadResult) {
 	}
 	result.Diagnostics = decodeFile(l.ctx, l.schema, file, text, &result.Manifest, func() Diagnostics { return result.Manifest.resolve(name, tree) })
 	return result
-}
-
-// decodeFile evaluates a CUE file that stands alone, decodes it into out and applies its rules.
-func decodeFile[T any](ctx *cue.Context, schema *shape, name, text string, out *T, rules func() Diagnostics) Diagnostics {
-	file, err := parser.ParseFile(name, text)
-	if err != nil {
-		return fromCUE(err, "fix the syntax").sorted()
-	}
-	if problems := foreignImports(file); len(problems) > 0 {
-		return problems
-	}
-	files := []*ast.File{file}
-	root, problems := evaluate(ctx, files)
-	if isStruct(root) {
-		problems = append(problems, unexplained(conform(root, schema, out), problems)...)
-		problems = append(problems, unexplained(rules(), problems)...)
-	} else if len(problems) == 0 {
-		problems.add(nil, "the file is not a struct", fmt.Sprintf("begin with %s: ...", schema.names()[0]))
-	}
-	locate(root, files, problems)
-	return problems.sorted()
 }
 
 // Format returns the manifest as the text of a squad.cue.

@@ -10,32 +10,6 @@ import (
 	"cuelang.org/go/cue/parser"
 )
 
-// walkFields visits each field with the trail of fields that leads to it, and goes
-// into its value if visit reports true.
-func walkFields(decls []ast.Decl, trail []*ast.Field, visit func(trail []*ast.Field) bool) {
-	for _, decl := range decls {
-		ast.Walk(decl, func(node ast.Node) bool {
-			field, ok := node.(*ast.Field)
-			if !ok {
-				return true
-			}
-			if below := append(slices.Clip(trail), field); visit(below) {
-				walkFields([]ast.Decl{&ast.EmbedDecl{Expr: field.Value}}, below, visit)
-			}
-			return false
-		}, nil)
-	}
-}
-
-// labels returns the names along a trail. One that is computed is "".
-func labels(trail []*ast.Field) Path {
-	at := make(Path, len(trail))
-	for i, field := range trail {
-		at[i], _, _ = ast.LabelName(field.Label)
-	}
-	return at
-}
-
 // splice replaces source[from:to].
 type splice struct {
 	from, to int

@@ -156,7 +156,7 @@ func (r Roster) checkWork(problems *Diagnostics) {
 	}
 	at, landing := Path{"org", "landing"}, r.Org.Landing
 	for i, name := range landing.Seats {
-		r.checkSeat(at.to("seats").to(strconv.Itoa(i)), name, problems)
+		checkKnown(at.to("seats", strconv.Itoa(i)), "seat", name, r.Seats, problems)
 	}
 	if landing.Command != "" && landing.Remote == "" {
 		problems.add(at.to("command"), "the command runs after a push, and no remote is named", `add remote: "origin"`)
@@ -165,7 +165,7 @@ func (r Roster) checkWork(problems *Diagnostics) {
 		at := Path{"goals", name}
 		checkAim(at, goal.Title, problems)
 		for name, blueprint := range goal.Blueprints {
-			r.checkBlueprint(at.to("blueprints").to(name), blueprint, problems)
+			r.checkBlueprint(at.to("blueprints", name), blueprint, problems)
 		}
 	}
 }
@@ -180,12 +180,10 @@ func checkAim(at Path, title string, problems *Diagnostics) {
 func (r Roster) checkBlueprint(at Path, blueprint Blueprint, problems *Diagnostics) {
 	checkAim(at, blueprint.Title, problems)
 	for name, part := range blueprint.Parts {
-		at := at.to("parts").to(name)
+		at := at.to("parts", name)
 		checkAim(at, part.Title, problems)
 		for i, need := range part.Needs {
-			if _, ok := blueprint.Parts[need]; !ok {
-				problems.add(at.to("needs").to(strconv.Itoa(i)), fmt.Sprintf("unknown part %q", need), Suggest(need, Names(blueprint.Parts)))
-			}
+			checkKnown(at.to("needs", strconv.Itoa(i)), "part", need, blueprint.Parts, problems)
 		}
 		if blueprint.needsItself(name) {
 			problems.add(at.to("needs"), fmt.Sprintf("the part %q needs itself, so it could never start", name), "remove one of the needs in the cycle")
@@ -205,7 +203,7 @@ func (r Roster) checkBlueprint(at Path, blueprint Blueprint, problems *Diagnosti
 			continue
 		}
 		if seat := part.Request.Hands + part.Request.Eyes; seat != "" {
-			r.checkSeat(at.to("request"), seat, problems)
+			checkKnown(at.to("request"), "seat", seat, r.Seats, problems)
 		}
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -79,24 +78,10 @@ func (c *conversion) claudeSkills(skills spec.Tree) map[string]string {
 func (c *conversion) claudeAgent(file string, doc frontmatter.Document, skills map[string]string) {
 	fields := doc.Fields
 	id := cmp.Or(doc.Text("name"), strings.TrimSuffix(path.Base(file), ".md"))
-	agent := spec.Agent{Description: doc.Text("description")}
-	if tools, listed := fields["tools"]; !listed || slices.Equal(tools, []string{""}) {
-		agent.Tools = allTools() // There, an agent that lists none has them all.
-	}
-	for _, tool := range items(fields["tools"]) {
-		switch portable := portableTool(tool); {
-		case tool == "*":
-			agent.Tools = append(agent.Tools, allTools()...)
-		case portable != "":
-			agent.Tools = append(agent.Tools, portable)
-		default:
-			agent.Tools = append(agent.Tools, tool)
-			c.notef("agent %s: the tool %s keeps its name, and counts only on a seat that lists it", id, tool)
-		}
-	}
-	for _, tool := range items(fields["disallowedTools"]) {
-		whole, _, _ := strings.Cut(tool, "(")
-		agent.Tools = slices.DeleteFunc(agent.Tools, func(has string) bool { return has == tool || has == portableTool(whole) })
+	tools := ToolsOf(doc)
+	agent := spec.Agent{Description: doc.Text("description"), Tools: slices.Concat(tools.Portable, tools.Native)}
+	for _, tool := range tools.Native {
+		c.notef("agent %s: the tool %s keeps its name, and counts only on a seat that lists it", id, tool)
 	}
 	for _, skill := range items(fields["skills"]) {
 		if name, found := skills[skill]; found {
@@ -111,12 +96,7 @@ func (c *conversion) claudeAgent(file string, doc frontmatter.Document, skills m
 			c.notef("agent %s: the field %s", id, field)
 		}
 	}
-	prompt := free("agents/"+slug(id), func(name string) bool { _, taken := c.files[name+".md"]; return taken })
+	prompt := spec.FreeName("agents/"+slug(id), func(name string) bool { _, taken := c.files[name+".md"]; return taken })
 	agent.Prompt = c.put(prompt+".md", cmp.Or(strings.TrimSpace(doc.Body), agent.Description))
 	c.addAgent(id, agent)
 }
-
-// listItem is a name, perhaps with a rule in brackets that has commas and spaces of its own.
-var listItem = regexp.MustCompile(`[^\s,(]+(?:\([^)]*\))?`)
-
-func items(values []string) []string { return listItem.FindAllString(strings.Join(values, ","), -1) }

@@ -105,7 +105,7 @@ func (c *conversion) put(name, text string) string {
 
 // addAgent adds an agent under a name that is safe and free, and returns that name.
 func (c *conversion) addAgent(id string, agent spec.Agent) string {
-	name := free(slug(id), func(name string) bool { _, taken := c.manifest.Agents[name]; return taken })
+	name := spec.FreeName(slug(id), func(name string) bool { _, taken := c.manifest.Agents[name]; return taken })
 	if name != id {
 		c.notef("agent %q is named %s", id, name)
 	}
@@ -117,7 +117,7 @@ func (c *conversion) addAgent(id string, agent spec.Agent) string {
 
 // addSkill copies the skill in a folder of source, and returns the name that it gets.
 func (c *conversion) addSkill(source spec.Tree, dir string) string {
-	name := free(slug(path.Base(dir)), func(name string) bool { return slices.Contains(c.files.Skills(), name) })
+	name := spec.FreeName(slug(path.Base(dir)), func(name string) bool { return slices.Contains(c.files.Skills(), name) })
 	if name != path.Base(dir) {
 		c.notef("the skill in %s is named %s", dir, name)
 	}
@@ -136,29 +136,3 @@ func slug(text string) string {
 	safe := strings.Trim(unsafeRun.ReplaceAllString(text, "-"), "-_")
 	return cmp.Or(safe[:min(len(safe), longest)], "imported")
 }
-
-// free returns the name, with a number after it if it is taken.
-func free(name string, taken func(string) bool) string {
-	chosen := name
-	for n := 2; taken(chosen); n++ {
-		chosen = fmt.Sprint(name, "-", n)
-	}
-	return chosen
-}
-
-// portableTool returns what a tool of Claude Code's or OpenCorvus's is called on every host, or "".
-func portableTool(name string) string {
-	switch strings.ToLower(strings.ReplaceAll(name, "_", "")) {
-	case "read", "grep", "glob", "ls", "list", "notebookread":
-		return "read"
-	case "edit", "write", "multiedit", "notebookedit", "patch", "applypatch":
-		return "edit"
-	case "bash", "shell", "bashoutput", "killshell", "killbash":
-		return "shell"
-	case "webfetch", "websearch":
-		return "web"
-	}
-	return ""
-}
-
-func allTools() []string { return []string{"read", "edit", "shell", "web"} }

@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"corpus/internal/frontmatter"
+	"corpus/internal/importer"
 	"corpus/internal/practice"
 	"corpus/internal/transcript"
 	"corpus/spec"
@@ -33,7 +34,7 @@ func (s *Survey) readAgents(fsys fs.FS) {
 		stem := strings.TrimSuffix(path.Base(file), ".md")
 		agent := Agent{
 			Name: practice.Slug(cmp.Or(document.Text("name"), stem)), File: file,
-			Duty: firstSentence(cmp.Or(document.Text("description"), document.Body)), Tools: document.List("tools"),
+			Duty: firstSentence(cmp.Or(document.Text("description"), document.Body)), Tools: grant(document),
 		}
 		if model := document.Text("model"); model != "inherit" {
 			agent.Model = model
@@ -45,7 +46,6 @@ func (s *Survey) readAgents(fsys fs.FS) {
 		case agent.Name == "" || agent.Duty == "":
 			s.Unread = append(s.Unread, file+", which needs a description and a name in ASCII")
 		default:
-			agent.Tools = grant(agent.Tools, document.List("disallowedTools"))
 			s.Agents = append(s.Agents, agent)
 		}
 	}
@@ -63,27 +63,17 @@ func firstSentence(text string) string {
 	return transcript.Fold(text)
 }
 
-// grant returns the seat's tools for an agent's. It never gives more than the file does.
-func grant(allowed, denied []string) []string {
-	kinds := map[string][]string{
-		"read": {"Read", "Grep", "Glob", "LS"}, "edit": {"Edit", "Write", "MultiEdit", "NotebookEdit"}, "shell": {"Bash"}, "web": {"WebFetch", "WebSearch"},
-	}
-	all := len(allowed) == 0 || slices.Contains(allowed, "*")
-	if all && len(denied) == 0 {
+// grant returns the seat's tools for an agent's, or nil for a seat's usual ones. The web is
+// given only to an agent that names it.
+func grant(document frontmatter.Document) []string {
+	tools := importer.ToolsOf(document)
+	switch {
+	case !tools.Inherits:
+		return tools.Portable
+	case document.Text("disallowedTools") == "":
 		return nil
 	}
-	tools := []string{}
-	for _, kind := range []string{"read", "edit", "shell", "web"} {
-		names := func(list []string) bool {
-			return slices.ContainsFunc(kinds[kind], func(tool string) bool {
-				return slices.ContainsFunc(list, func(named string) bool { return strings.EqualFold(named, tool) })
-			})
-		}
-		if (names(allowed) || all && kind != "web") && !names(denied) {
-			tools = append(tools, kind)
-		}
-	}
-	return tools
+	return slices.DeleteFunc(tools.Portable, func(tool string) bool { return tool == "web" })
 }
 
 func (a Agent) reason() string {

@@ -171,12 +171,9 @@ func (p *Proposal) add(seat Seat) bool {
 	case len(p.Seats) == ceiling:
 		return p.leaveOut(seat, fmt.Sprintf("the ceiling of %d seats is reached", ceiling))
 	}
-	taken := func(name string) bool {
+	seat.Name = spec.FreeName(seat.Name, func(name string) bool {
 		return spec.Reserved(name) || slices.ContainsFunc(p.Seats, func(s Seat) bool { return s.Name == name })
-	}
-	for stem, n := seat.Name, 2; taken(seat.Name); n++ {
-		seat.Name = fmt.Sprintf("%s-%d", stem, n)
-	}
+	})
 	seat.Host, seat.MCP = cmp.Or(seat.Host, p.Hosts[0].Name), p.servers
 	p.Seats, p.modelled = append(p.Seats, seat), p.modelled+1
 	return true
