@@ -11,6 +11,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"corpus/internal/term"
 	"corpus/reconciler"
 	"corpus/spec"
 	"corpus/state"
@@ -41,7 +42,9 @@ func Describe(changes []state.Change) []Field {
 			f.Value = literal(change.Before) + " -> " + literal(change.After)
 		}
 		if strings.Contains(before+after, "\n") {
-			f.Value, f.Lines = "", unified(before, after)
+			if f.Value, f.Lines = "", unified(before, after); len(f.Lines) == 0 {
+				f.Value = "only its last newline differs"
+			}
 		}
 		f.Name, f.Value = reveal(f.Name), reveal(f.Value)
 		fields[i] = f
@@ -50,17 +53,7 @@ func Describe(changes []state.Change) []Field {
 }
 
 // reveal spells out what cannot be seen, since a confirmation covers only what was shown.
-func reveal(text string) string {
-	var b strings.Builder
-	for _, r := range text {
-		if spec.Invisible(r) {
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
-}
+func reveal(text string) string { return term.Spell(text, spec.Invisible) }
 
 // literal returns a JSON value as an operator would type it.
 func literal(value json.RawMessage) string {

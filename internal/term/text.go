@@ -12,13 +12,13 @@ func harmful(r rune) bool {
 	return unicode.IsControl(r) && r != '\n' && r != '\t' || r >= '\u202a' && r <= '\u202e' || r >= '\u2066' && r <= '\u2069'
 }
 
-func escape(text string, as func(rune) string) string {
-	if !strings.ContainsFunc(text, harmful) {
+func escape(text string, which func(rune) bool, as func(rune) string) string {
+	if !strings.ContainsFunc(text, which) {
 		return text
 	}
 	var b strings.Builder
 	for _, r := range text {
-		if harmful(r) {
+		if which(r) {
 			b.WriteString(as(r))
 		} else {
 			b.WriteRune(r)
@@ -31,10 +31,10 @@ func escape(text string, as func(rune) string) string {
 // that no one's words can move the cursor or hide what is on the screen.
 func Safe(text string) string {
 	text = strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\r\n", "\n")
-	return escape(text, func(r rune) string { return strings.Trim(fmt.Sprintf("%+q", r), "'") })
+	return Spell(text, harmful)
 }
 
-// safeJSON escapes the control characters that JSON allows to stand.
-func safeJSON(text string) string {
-	return escape(text, func(r rune) string { return fmt.Sprintf(`\u%04x`, r) })
+// Spell returns text with some of its characters written as Go's escapes.
+func Spell(text string, which func(rune) bool) string {
+	return escape(text, which, func(r rune) string { return strings.Trim(fmt.Sprintf("%+q", r), "'") })
 }

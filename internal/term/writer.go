@@ -2,7 +2,6 @@ package term
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -133,36 +132,4 @@ func (w *Writer) Table(header []string, rows [][]Cell) {
 		}
 		w.Print(Plain, "\n")
 	}
-}
-
-// Format is the version of every JSON document that corpus prints.
-const Format = 1
-
-// JSON writes a struct as a document: an object whose first field is "format".
-func JSON[T any](w *Writer, document T) error {
-	fields, err := marshal(document, "  ")
-	if err != nil {
-		return err
-	}
-	head := fmt.Sprintf("{\n  \"format\": %d,", Format)
-	_, err = w.out.WriteString(head + fields[1:])
-	return err
-}
-
-// JSONLine writes a value on one line, as part of a stream.
-func JSONLine[T any](w *Writer, value T) error {
-	line, err := marshal(value, "")
-	if err == nil {
-		_, err = w.out.WriteString(line)
-	}
-	return err
-}
-
-func marshal[T any](value T, indent string) (string, error) {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", indent)
-	err := encoder.Encode(value)
-	return safeJSON(text.String()), err
 }
