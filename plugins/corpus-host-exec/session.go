@@ -58,12 +58,7 @@ func (r *resident) start() error {
 	r.life = l
 	go func() {
 		defer close(l.finished)
-		readOutput(l, r.out, func(end error) {
-			select {
-			case l.ends <- end:
-			default:
-			}
-		})
+		readOutput(l, r.out, func(end error) { host.Offer(l.ends, end) })
 		if err := l.Wait(); !l.stopped.Load() {
 			r.out.Exited(fmt.Errorf("the resident command ended: %w", cmp.Or(err, errors.New("exit status 0"))))
 		}

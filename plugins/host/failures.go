@@ -38,12 +38,3 @@ func CheckLane(start *Start, actual string) error {
 	}
 	return nil
 }
-
-// Offer sends a value unless the channel is full or nil. A host's reader must not
-// wait for a turn that has stopped listening.
-func Offer[T any](to chan<- T, value T) {
-	select {
-	case to <- value:
-	default:
-	}
-}

@@ -78,3 +78,12 @@ func (p *Program) Close() error {
 	<-p.gone
 	return nil
 }
+
+// Offer sends a value unless the channel is full or nil. A host's reader must not
+// wait for a turn that has stopped listening.
+func Offer[T any](to chan<- T, value T) {
+	select {
+	case to <- value:
+	default:
+	}
+}
