@@ -10,7 +10,6 @@ import (
 
 	"corpus/plugins/host"
 	"corpus/plugins/host/rpc"
-	"corpus/plugins/hostpb"
 )
 
 // grace is how long a program has to end after SIGTERM.
@@ -74,40 +73,6 @@ func (s *session) begin(ctx context.Context) error {
 	// A new conversation may not be kept before its first turn, so it is named then.
 	s.out.Session(s.start.GetSession(), s.model)
 	return s.agent.opened(ctx, s.id)
-}
-
-// openConversation starts or resumes one. Its name for corpus is a digest of its
-// folder, one of the instructions that its prompts have carried, and the agent's id.
-func (s *session) openConversation(ctx context.Context, h hello) (conversation, error) {
-	where, rest, resuming := strings.Cut(s.start.GetSession(), " ")
-	given, id, _ := strings.Cut(rest, " ")
-	method, params := "session/new", host.Object{"cwd": s.start.GetDir(), "mcpServers": servers(s.start)}
-	switch {
-	case s.start.GetSession() == "":
-	case where != host.Digest(s.start.GetDir()): // An agent would refuse, or go on in the old folder.
-		return conversation{}, hostpb.Failf(hostpb.Failure_SESSION_LOST, "the conversation began in another folder")
-	case h.Can.Session.Resume != nil:
-		method, params["sessionId"] = "session/resume", id
-	default:
-		method, params["sessionId"] = "session/load", id
-	}
-	c, err := rpc.Call[conversation](ctx, s.Conn, method, params)
-	if refusal := s.refused(err); refusal != nil {
-		return c, refusal
-	} else if resuming && errors.As(err, new(*rpc.Error)) {
-		return c, hostpb.Failf(hostpb.Failure_SESSION_LOST, "%v", err)
-	}
-	s.id = cmp.Or(id, c.ID)
-	s.given, s.resumable = given, h.Can.LoadSession || h.Can.Session.Resume != nil
-	return c, err
-}
-
-// name returns what resumes the conversation, if anything can.
-func (s *session) name() string {
-	if !s.resumable {
-		return ""
-	}
-	return host.Digest(s.start.GetDir()) + " " + s.given + " " + s.id
 }
 
 // bind sets the conversation's model and effort.

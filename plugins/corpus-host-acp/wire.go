@@ -10,8 +10,11 @@ import (
 
 const protocolVersion = 1
 
-// authRequired is the protocol's error code for an agent that is not signed in.
-const authRequired = -32000
+// The protocol's error codes.
+const (
+	authRequired     = -32000
+	resourceNotFound = -32002
+)
 
 // hello answers "initialize".
 type hello struct {
@@ -19,8 +22,8 @@ type hello struct {
 	Info            struct{ Name, Title, Version string } `json:"agentInfo"`
 	Can             struct {
 		LoadSession bool
-		Session     struct{ Resume *struct{} } `json:"sessionCapabilities"`
-		MCP         struct{ HTTP bool }        `json:"mcpCapabilities"`
+		Session     struct{ Resume, List *struct{} } `json:"sessionCapabilities"`
+		MCP         struct{ HTTP bool }              `json:"mcpCapabilities"`
 	} `json:"agentCapabilities"`
 }
 
@@ -33,6 +36,12 @@ type conversation struct {
 		Available []struct{ ModelID string } `json:"availableModels"`
 		Current   string                     `json:"currentModelId"`
 	}
+}
+
+// conversations answers "session/list". There are more if NextCursor is set.
+type conversations struct {
+	Sessions   []conversation
+	NextCursor string
 }
 
 type setting struct {
