@@ -90,6 +90,19 @@ func TestEstimatesGiveWayToTheHostsDollars(t *testing.T) {
 	}
 }
 
+func TestAnUnpricedModelsEstimateStands(t *testing.T) {
+	g := newRig(t, t)
+	g.applyAll(g.roster(`hosts: h: prices: default: {input: 1, output: 1}, seats: a: {}`))
+	g.send("a")
+	g.step()
+	g.emit("a", state.EventUsage, state.Detail{Name: "known", Usage: &state.Usage{Input: 1e6}})
+	g.emit("a", state.EventUsage, state.Detail{Name: "custom", Usage: &state.Usage{Input: 2e6}})
+	g.emit("a", state.EventUsage, state.Detail{Name: "known", Usage: &state.Usage{USD: new(0.5), Unpriced: []string{"custom"}}})
+	if spent := g.floor().Books.Current[spec.Day].Spent[state.Everyone]; spent.USD != 2.5 {
+		t.Errorf("spent %+v, want $2.5", spent)
+	}
+}
+
 func TestSeatsLeaveTheOperatorAShareOfTheQuota(t *testing.T) {
 	g := newRig(t, t)
 	g.applyAll(g.roster(`hosts: h: quotaShare: 0.5, seats: {a: {}, b: {}}`))

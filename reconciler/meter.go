@@ -22,7 +22,7 @@ func charge(tx *state.Tx, entry state.Entry) {
 	case priced && (entry.USD == nil || *entry.USD == 0): // A program that does not know a model's price says zero.
 		entry.USD, entry.Estimated = new(budget.Cost(entry.Usage, price)), true
 	case entry.USD != nil && entry.Tokens() == 0: // These are the true dollars of tokens that came earlier.
-		entry.USD = new(*entry.USD - tx.SettleEstimates(entry.Run, entry.Message))
+		entry.USD = new(*entry.USD - tx.SettleEstimates(entry.Run, entry.Message, entry.Unpriced))
 	}
 	tx.Charge(entry, roster.Org.Location())
 }

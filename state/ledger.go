@@ -3,6 +3,7 @@ package state
 import (
 	"database/sql"
 	"math"
+	"slices"
 	"time"
 
 	"corpus/spec"
@@ -111,12 +112,18 @@ func (tx *Tx) SeatSpend(seat string, since time.Time) Spend {
 	return spend
 }
 
-// SettleEstimates returns the dollars estimated in one turn since this was last called for it.
-func (tx *Tx) SettleEstimates(run string, message int64) float64 {
+// SettleEstimates returns the dollars estimated in one turn since this was last called
+// for it, except for the given models.
+func (tx *Tx) SettleEstimates(run string, message int64, except []string) (usd float64) {
 	const estimates = ` WHERE run = $1 AND message = $2 AND estimated`
-	spend, _ := first(tx, spendColumns, `SELECT `+sumLedger+estimates, run, message)
-	tx.exec(`UPDATE ledger SET estimated = FALSE`+estimates, run, message)
-	return spend.USD
+	for _, model := range all(tx, column[string], `SELECT DISTINCT model FROM ledger`+estimates, run, message) {
+		if !slices.Contains(except, model) {
+			spend, _ := first(tx, spendColumns, `SELECT `+sumLedger+estimates+` AND model = $3`, run, message, model)
+			tx.exec(`UPDATE ledger SET estimated = FALSE`+estimates+` AND model = $3`, run, message, model)
+			usd += spend.USD
+		}
+	}
+	return usd
 }
 
 // Entries returns a window of the ledger, summed by seat, run and model.

@@ -1,6 +1,8 @@
 package state
 
 import (
+	"slices"
+
 	"corpus/spec"
 )
 
@@ -12,6 +14,8 @@ type Usage struct {
 	Output     int64    `json:"output,omitempty"`
 	CacheRead  int64    `json:"cacheRead,omitempty"`
 	CacheWrite int64    `json:"cacheWrite,omitempty"`
+	// Unpriced names the models that a turn's dollars leave out, whose estimates stand.
+	Unpriced []string `json:"unpriced,omitempty"`
 }
 
 // Tokens returns all that the model read and wrote.
@@ -20,7 +24,7 @@ func (u Usage) Tokens() int64 { return u.Input + u.Output + u.CacheRead + u.Cach
 // Absorb adds other to u, and reports true, if their sum is priced as each would be.
 func (u *Usage) Absorb(other Usage) bool {
 	sort := func(u Usage) [3]bool { return [3]bool{u.Tokens() == 0, u.USD == nil, u.USD != nil && *u.USD == 0} }
-	if sort(*u) != sort(other) {
+	if sort(*u) != sort(other) || !slices.Equal(u.Unpriced, other.Unpriced) {
 		return false
 	}
 	if u.USD != nil {

@@ -173,7 +173,7 @@ func usage(u *hostpb.Usage) *state.Usage {
 	count := func(n int64) int64 { return min(max(n, 0), maxTokens) }
 	used := &state.Usage{Input: count(u.GetInput()), Output: count(u.GetOutput()), CacheRead: count(u.GetCacheRead()), CacheWrite: count(u.GetCacheWrite())}
 	if u != nil && u.Usd != nil && u.GetUsd() >= 0 {
-		used.USD = new(min(u.GetUsd(), maxUSD))
+		used.USD, used.Unpriced = new(min(u.GetUsd(), maxUSD)), u.GetUnpriced()
 	}
 	return used
 }

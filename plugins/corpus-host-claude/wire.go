@@ -112,6 +112,10 @@ type modelUsage struct {
 	Window     int64   `json:"contextWindow"`
 }
 
+func (u modelUsage) tokens() host.Tokens {
+	return host.Tokens{Input: u.Input, Output: u.Output, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite}
+}
+
 // priced reports whether the dollars are true. The program prices an unknown model as its default one.
 func (u modelUsage) priced() bool { return u.CostBasis != "unknown" }
 
