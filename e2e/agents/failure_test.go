@@ -112,7 +112,7 @@ func TestKill(t *testing.T) {
 			t.Fatalf("the ask did not fail: %v", err)
 		}
 		for _, process := range all {
-			o.await("the run's processes have ended", func() bool { return process.Gone() })
+			o.await("the run's processes have ended", process.Gone)
 		}
 		o.Corpus("ask", "a", "Are you back?")
 		o.has("the resumed request", o.Model.Latest().Text, "first-question")

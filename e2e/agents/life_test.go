@@ -53,7 +53,7 @@ func (o trial) interruptCommand() (unreported int64) {
 		return command.PID != 0
 	})
 	o.interrupt(ask)
-	o.await("the command has ended", func() bool { return command.Gone() })
+	o.await("the command has ended", command.Gone)
 	if o.host == "opencode" {
 		return model.PerCall
 	}

@@ -125,7 +125,7 @@ func process(ts *testscript.TestScript, name string) proc.ID {
 
 func alive(ts *testscript.TestScript, negated bool, args []string) {
 	id := process(ts, args[0])
-	if negated && !Eventually(func() bool { return id.Gone() }) {
+	if negated && !Eventually(id.Gone) {
 		ts.Fatalf("process %d lives on", id.PID)
 	}
 	if !negated && id.Presence() != proc.Present {
