@@ -12,7 +12,7 @@ import (
 
 // A campaign's artifacts, in the order in which they come to be.
 const (
-	seals           state.ArtifactKind[Spec]           = "seal"
+	seals           state.ArtifactKind[Seal]           = "seal"
 	analyses        state.ArtifactKind[Analysis]       = "analysis"
 	specs           state.ArtifactKind[Spec]           = "spec"
 	candidates      state.ArtifactKind[Candidate]      = "candidate"
@@ -37,6 +37,15 @@ type Spec struct {
 	Source    string `json:"source"`
 	Private   bool   `json:"private,omitempty"`
 	Committed bool   `json:"committed,omitempty"`
+}
+
+// Seal is what the store holds of a private spec until there is a candidate. Seats can read
+// the store, so it has no held-out case, not even by name, and no scorer's words. Its id is
+// the digest of the whole, and so binds it.
+type Seal struct {
+	Spec
+	// Earlier lists the attempts that the held-out cases had had when they were frozen.
+	Earlier []Attempt `json:"earlier"`
 }
 
 // digest returns what its id must be.
@@ -157,7 +166,7 @@ type Recommendation struct {
 type campaign struct {
 	Spec
 	// sealed is set while Spec lacks what a drafter must not know.
-	sealed         bool
+	sealed         *Seal
 	candidate      *Candidate
 	evidence       map[Trial]Evidence
 	recommendation *Recommendation
@@ -170,7 +179,7 @@ func campaigns(tx *state.Tx) (all []campaign) {
 	}
 	for _, s := range seals.All(tx, "") {
 		if !slices.ContainsFunc(all, func(c campaign) bool { return c.ID == s.ID }) {
-			all = append(all, campaign{Spec: s, sealed: true})
+			all = append(all, campaign{Spec: s.Spec, sealed: &s})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b campaign) int { return a.Frozen.Compare(b.Frozen) })

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"corpus/internal/paired"
-	"corpus/internal/squad"
 	"corpus/spec"
 	"corpus/state"
 )
@@ -128,64 +127,4 @@ func (c campaign) drift() (blockers []string) {
 		blockers = append(blockers, fmt.Sprintf("a seat, host or squad was changed during %d trials", changed))
 	}
 	return blockers
-}
-
-// leaks returns a blocker for each held-out case that the candidate quotes, where the
-// words cannot have come from what its drafter was shown.
-func (c campaign) leaks(tx *state.Tx) (blockers []string) {
-	baseline, candidate := tx.Revision(c.Baseline).Files, tx.Revision(c.candidate.Digest).Files
-	var shown, written strings.Builder
-	shown.WriteString(squad.Fold(c.draftTask(analyses.Get(tx, c.ID, ""))))
-	for _, name := range c.candidate.Changed {
-		shown.WriteString(squad.Fold(baseline.Text(name)))
-		written.WriteString(squad.Fold(candidate.Text(name)))
-	}
-	leaked := func(passage string) bool {
-		return strings.Contains(written.String(), passage) && !strings.Contains(shown.String(), passage)
-	}
-	for _, name := range c.cases(true) {
-		if slices.ContainsFunc(slices.Concat(passages(c.Cases[name].Prompt), passages(c.Cases[name].Expect)), leaked) {
-			blockers = append(blockers, "the candidate quotes the held-out case "+name)
-		}
-	}
-	return blockers
-}
-
-// passages returns the runs of words in a text that are too long to recur by chance, folded.
-func passages(text string) (found []string) {
-	const words, letters = 8, 24
-	all := strings.Fields(text)
-	for start := range max(len(all)-words, 0) + 1 {
-		if passage := squad.Fold(strings.Join(all[start:min(start+words, len(all))], "")); len(passage) >= letters {
-			found = append(found, passage)
-		}
-	}
-	return found
-}
-
-// earlier returns the squad's other campaigns that have tried one of these held-out
-// cases, under any name. One that was abandoned counts too.
-func (c campaign) earlier(tx *state.Tx) []Attempt {
-	ours, attempts := map[string]bool{}, []Attempt{}
-	for _, name := range c.cases(true) {
-		ours[squad.Fold(c.Cases[name].Prompt)] = true
-	}
-	for _, s := range specs.All(tx, "") {
-		if s.ID == c.ID || s.Squad != c.Squad || tx.ThreadSpend(s.thread()+"/trial").Turns == 0 {
-			continue
-		}
-		attempt := Attempt{Campaign: s.ID}
-		for _, theirs := range s.Cases {
-			if ours[squad.Fold(theirs.Prompt)] {
-				attempt.Shared++
-			}
-		}
-		if ended := recommendations.Get(tx, s.ID, ""); ended != nil {
-			attempt.Verdict = ended.Verdict
-		}
-		if attempt.Shared > 0 {
-			attempts = append(attempts, attempt)
-		}
-	}
-	return attempts
 }

@@ -9,7 +9,6 @@ import (
 
 	"corpus/internal/transcript"
 	"corpus/reconciler"
-	"corpus/spec"
 	"corpus/state"
 )
 
@@ -112,12 +111,4 @@ func (l Lab) checkFree(ctx context.Context, f *reconciler.Floor, seat string) er
 		return errors.New("corpus has been stopped")
 	}
 	return l.CheckHold(ctx, f, seat)
-}
-
-// confined returns an error unless a seat exists and its runs are confined.
-func confined(roster spec.Roster, seat string) error {
-	if err := reconciler.FindSeat(roster, seat); err != nil || roster.Seats[seat].Confined() {
-		return err
-	}
-	return fmt.Errorf(`%s has sandbox: "off", so nothing could be kept from it: use a confined seat in a campaign`, seat)
 }

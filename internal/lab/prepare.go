@@ -12,7 +12,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"corpus/internal/squad"
-	"corpus/internal/transcript"
 	"corpus/spec"
 	"corpus/state"
 )
@@ -98,17 +97,6 @@ func (s Spec) draftTask(analysis *Analysis) string {
 	return fmt.Sprintf("Revise it to take this opportunity:\n\n%s\n\nYou may change only: %s\n\n"+
 		"It will be measured on cases that you are not shown, so make a change that holds in general.%s\n\nIts recorded runs:\n%s",
 		s.Opportunity, strings.Join(s.MayChange, ", "), head(examples.String(), room), head(string(record), room))
-}
-
-// withoutCases leaves out the recorded turns that have been made into held-out cases.
-func (s Spec) withoutCases(turns []Turn) []Turn {
-	return slices.DeleteFunc(slices.Clone(turns), func(t Turn) bool {
-		return slices.ContainsFunc(s.cases(true), func(name string) bool {
-			prompt := s.Cases[name].Prompt
-			return squad.Fold(transcript.Fold(prompt)) == squad.Fold(t.Prompt) ||
-				slices.ContainsFunc(passages(t.Prompt), func(passage string) bool { return strings.Contains(squad.Fold(prompt), passage) })
-		})
-	})
 }
 
 // head returns as much of the start of a text as fits in a number of bytes.

@@ -86,7 +86,7 @@ func (l Lab) Campaigns(ctx context.Context) ([]Report, error) {
 	})
 }
 
-// Artifacts returns all of a campaign's artifacts. Once it has a candidate, they hold the held-out cases.
+// Artifacts returns all of a campaign's artifacts. Unless it is still sealed, they hold the held-out cases.
 func (l Lab) Artifacts(ctx context.Context, id string) (artifacts []state.Artifact, err error) {
 	err = l.Store.View(ctx, func(tx *state.Tx) error {
 		c, err := findCampaign(tx, id)
