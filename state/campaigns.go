@@ -19,11 +19,11 @@ type Artifact struct {
 // ArtifactKind names the artifacts of one type.
 type ArtifactKind[T any] string
 
-// Add stores an artifact with its digest. It fails if there is one: none is ever changed.
-func (k ArtifactKind[T]) Add(tx *Tx, campaign, name string, value T) bool {
+// Add stores an artifact with its digest. One that is there already stays as it is.
+func (k ArtifactKind[T]) Add(tx *Tx, campaign, name string, value T) {
 	body := encode(tx, value)
 	sum := sha256.Sum256([]byte(body))
-	return tx.exec(`INSERT INTO campaign_artifacts (campaign, kind, name, digest, body) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
+	tx.exec(`INSERT INTO campaign_artifacts (campaign, kind, name, digest, body) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
 		campaign, string(k), name, hex.EncodeToString(sum[:]), body)
 }
 

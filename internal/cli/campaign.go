@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"corpus/internal/confine"
 	"corpus/internal/lab"
 	"corpus/internal/term"
 	"corpus/internal/transcript"
@@ -57,14 +58,7 @@ func (a *app) campaignFreeze() *cobra.Command {
 	return a.withJSON(&cobra.Command{
 		Use: "freeze FILE", Short: "Fix a campaign's baseline, cases, scorers and budget", Args: cobra.ExactArgs(1),
 		RunE: a.inLab(func(ctx context.Context, l lab.Lab, args []string) error {
-			source, err := filepath.Abs(args[0])
-			if err == nil {
-				source, err = filepath.EvalSymlinks(source)
-			}
-			if err != nil {
-				return err
-			}
-			design, err := spec.LoadCampaign(os.DirFS(filepath.Dir(source)), filepath.Base(source))
+			design, source, err := a.readCampaign(ctx, args[0])
 			if err != nil {
 				return err
 			}
@@ -86,6 +80,19 @@ func (a *app) campaignFreeze() *cobra.Command {
 			})
 		}),
 	})
+}
+
+// readCampaign returns the design in a file, and where that file really is.
+func (a *app) readCampaign(ctx context.Context, file string) (design spec.Campaign, source string, err error) {
+	if err := a.checkPaths(ctx, file); err != nil {
+		return design, "", err
+	}
+	if source, err = filepath.Abs(file); err != nil {
+		return design, "", err
+	}
+	source = confine.Resolve(source)
+	design, err = spec.LoadCampaign(os.DirFS(filepath.Dir(source)), filepath.Base(source))
+	return design, source, err
 }
 
 func (a *app) campaignPrepare() *cobra.Command {

@@ -48,7 +48,7 @@ func (a *app) printAnalysis(analysis lab.Analysis) {
 	for _, feedback := range analysis.Feedback {
 		a.out.Linef("Feedback: %s", transcript.Fold(feedback))
 	}
-	a.notef(term.Plain, "Next: write the opportunity, cases and scorers in a file, and run `corpus campaign freeze FILE`.")
+	a.notef(term.Plain, "Next: `corpus campaign new %s` starts a file for the opportunity, cases and scorers.", analysis.Squad)
 }
 
 func (a *app) showReport(r lab.Report, err error) error {

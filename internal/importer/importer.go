@@ -76,7 +76,7 @@ func write(checkout, name string, files spec.Tree, unmapped []string) (Imported,
 // create makes a new folder that holds all the files, or none.
 func create(dir string, files spec.Tree) error {
 	if _, err := os.Lstat(dir); err == nil {
-		return fmt.Errorf("%s exists, and nothing is overwritten: move it, or import under another --name", dir)
+		return fmt.Errorf("%s exists, and nothing is overwritten: move it, or use `corpus squad import --name`", dir)
 	}
 	draft := dir + ".corpus~"
 	err := errors.Join(os.RemoveAll(draft), squad.Write(draft, files))

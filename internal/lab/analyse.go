@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -74,7 +75,9 @@ func analyse(tx *state.Tx, name, current string) Analysis {
 			a.note(turn, t.Status, tx.TurnEventsOf(t.ID, state.EventDenied))
 		}
 	}
-	slices.SortStableFunc(a.Costliest, func(x, y Turn) int { return int(y.Cost.Tokens - x.Cost.Tokens) })
+	slices.SortStableFunc(a.Costliest, func(x, y Turn) int {
+		return cmp.Or(cmp.Compare(y.Cost.USD, x.Cost.USD), cmp.Compare(y.Cost.Tokens, x.Cost.Tokens))
+	})
 	a.Failures, a.Costliest = a.Failures[:min(len(a.Failures), listed)], a.Costliest[:min(len(a.Costliest), listed)]
 	for _, receipt := range receipts(tx, name) {
 		if receipt.Feedback != "" {
@@ -88,7 +91,7 @@ func (a *Analysis) note(turn Turn, status state.Status, denials []state.Event) {
 	if status == state.Failed {
 		a.Failures = append(a.Failures, turn)
 	}
-	if turn.Cost.Tokens > 0 {
+	if turn.Cost.USD > 0 || turn.Cost.Tokens > 0 {
 		a.Costliest = append(a.Costliest, turn)
 	}
 	for _, denial := range denials {

@@ -10,6 +10,7 @@ import (
 
 	"corpus/internal/project"
 	"corpus/internal/squad"
+	"corpus/reconciler"
 	"corpus/spec"
 	"corpus/state"
 )
@@ -41,6 +42,12 @@ type drafting struct {
 // draft has a seat edit a copy of the parent, and returns the result with the
 // instructions that it replaces. A draft that is refused goes back with the reason.
 func (l Lab) draft(ctx context.Context, d drafting) (candidate state.Revision, replaces []string, err error) {
+	for _, quote := range d.replaces {
+		if err := squad.CheckRewrite(d.parent.Files, nil, quote); err != nil { // No draft could pass, so none is paid for.
+			return candidate, nil, err
+		}
+		d.task += fmt.Sprintf("\n\nThis instruction must be gone from every file: %q", quote)
+	}
 	bench, err := l.bench(d.Key)
 	if err != nil {
 		return candidate, nil, err
@@ -84,4 +91,26 @@ func (l Lab) collect(ctx context.Context, d drafting, bench string, replaces []s
 		return state.Revision{}, err
 	}
 	return l.admit(ctx, d.parent, files, replaces)
+}
+
+// admit returns the files as a revision, if they are a valid squad that may be drafted
+// from the parent and that has lost each of the quoted instructions.
+func (l Lab) admit(ctx context.Context, parent state.Revision, files spec.Tree, replaces []string) (state.Revision, error) {
+	candidate := state.Revision{Digest: files.Digest(), Manifest: parent.Manifest, Files: files}
+	if candidate.Digest == parent.Digest {
+		return candidate, errors.New("the candidate is the same as the revision that it was drafted from: change a file")
+	}
+	loaded, err := l.LoadSquadApart(ctx, reconciler.Draft{Name: parent.Manifest.Name, Files: files})
+	if err != nil {
+		return candidate, err
+	}
+	if len(loaded.Diagnostics) > 0 {
+		return candidate, fmt.Errorf("the candidate is not a valid squad:\n%s", loaded.Diagnostics.Error())
+	}
+	candidate.Manifest = loaded.Manifest
+	err = squad.CheckDraft(parent, candidate)
+	for _, quote := range replaces {
+		err = errors.Join(err, squad.CheckRewrite(parent.Files, files, quote))
+	}
+	return candidate, err
 }

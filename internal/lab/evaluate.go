@@ -70,6 +70,10 @@ func (a attempt) tree() string { return filepath.Join(a.bench, "tree") }
 
 // try runs one trial in a clean tree, scores it and keeps the evidence.
 func (l Lab) try(ctx context.Context, c campaign, trial Trial) (e Evidence, err error) {
+	// A trial that was left unscored waits too, or its evidence would record a change that it never met.
+	if err := l.Store.View(ctx, func(tx *state.Tx) error { return c.checkCurrent(tx.Confirmed().Roster) }); err != nil {
+		return e, err
+	}
 	a := attempt{Lab: l, campaign: c, trial: trial, key: c.thread() + "/trial/" + trial.String()}
 	if a.bench, err = l.bench(a.key); err != nil {
 		return e, err

@@ -18,7 +18,7 @@ import (
 
 var (
 	errPrepared = errors.New("the campaign has its candidate, and can have only one: evaluate it, or freeze a new campaign")
-	errNotNew   = errors.New("this revision has been proposed, installed or tried before, and a campaign's design must be older than its candidate: draft a new one")
+	errNotNew   = errors.New("this revision has been proposed, installed or tried before, and a candidate must be new: draft another")
 )
 
 // Prepare makes a campaign's candidate from its baseline and an overlay.
@@ -30,14 +30,15 @@ func (l Lab) Prepare(ctx context.Context, id string, overlay squad.Overlay, repl
 			return err
 		}
 		baseline = tx.Revision(c.Baseline)
-		return c.unseal()
+		// No other campaign can take the candidate once this one has, so this one must be able to run.
+		return errors.Join(c.checkCurrent(tx.Confirmed().Roster), c.unseal())
 	})
 	if err != nil {
 		return Candidate{}, err
 	}
 	files, err := overlay.Apply(baseline.Files)
 	if err == nil {
-		err = c.checkChanges(baseline.Files, files)
+		err = errors.Join(overlay.CheckRemovals(baseline.Files), c.checkChanges(baseline.Files, files))
 	}
 	if err != nil {
 		return Candidate{}, err

@@ -3,7 +3,6 @@ package lab
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +10,6 @@ import (
 
 	"corpus/internal/squad"
 	"corpus/reconciler"
-	"corpus/spec"
 	"corpus/state"
 )
 
@@ -56,10 +54,8 @@ func (l Lab) Revise(ctx context.Context, f Feedback, seat string) (Proposed, err
 	if files.Digest() == parent.Digest && last.Feedback == f.Words {
 		return proposed(last.ID, f.Squad, last.Install, true), nil
 	}
-	for _, name := range f.Remove {
-		if _, found := parent.Files[name]; !found {
-			return Proposed{}, fmt.Errorf("the squad has no file %q to remove (%s)", name, spec.Suggest(name, spec.Names(parent.Files)))
-		}
+	if err := f.CheckRemovals(parent.Files); err != nil {
+		return Proposed{}, err
 	}
 	candidate, err := l.admit(ctx, parent, files, f.Replaces)
 	if err != nil {
@@ -68,29 +64,41 @@ func (l Lab) Revise(ctx context.Context, f Feedback, seat string) (Proposed, err
 	return l.proposeRevision(ctx, f, parent, candidate, seat, seat != "")
 }
 
-// ReviseBy has a seat draft the changes that follow from the operator's feedback, and proposes them.
+// ReviseBy has a seat draft the changes that follow from the operator's feedback, and proposes
+// them. A draft that is waiting or installed is not made, or paid for, again.
 func (l Lab) ReviseBy(ctx context.Context, f Feedback, seat string) (Proposed, error) {
 	parent, last, err := l.parentOf(ctx, f)
 	if err != nil {
 		return Proposed{}, err
 	}
-	if last.Feedback == f.Words && last.By == seat {
+	if f.draftedAs(last.Install, seat) {
 		return proposed(last.ID, f.Squad, last.Install, true), nil
 	}
-	task := []string{"Revise it to follow this lasting preference of the operator's:", f.Words}
-	for _, quote := range f.Replaces {
-		if len(squad.Find(parent.Files, quote)) == 0 { // No draft could pass, so none is paid for.
-			return Proposed{}, squad.CheckRewrite(parent.Files, nil, quote)
-		}
-		task = append(task, fmt.Sprintf("This instruction must be gone from every file: %q", quote))
+	waiting, err := state.Read(ctx, l.Store, (*state.Tx).OpenSquadProposals)
+	if err != nil {
+		return Proposed{}, err
 	}
-	d := drafting{errand: errand{Key: "draft/" + rand.Text(), Seat: seat}, parent: parent, task: strings.Join(task, "\n\n"), replaces: f.Replaces}
+	for _, p := range waiting {
+		if p.Squad == f.Squad && f.draftedAs(p.Install, seat) {
+			return proposed(p.Action, f.Squad, p.Install, false), nil
+		}
+	}
+	d := drafting{
+		errand: errand{Key: "draft/" + rand.Text(), Seat: seat}, parent: parent, replaces: f.Replaces,
+		task: "Revise it to follow this lasting preference of the operator's:\n\n" + f.Words,
+	}
 	candidate, replaces, err := l.draft(ctx, d)
 	if err != nil {
 		return Proposed{}, err
 	}
 	f.Replaces = replaces
 	return l.proposeRevision(ctx, f, parent, candidate, seat, false)
+}
+
+// draftedAs reports whether an install is a seat's draft for this very feedback.
+func (f Feedback) draftedAs(install state.Install, seat string) bool {
+	kept := func(quote string) bool { return !slices.Contains(install.Replaces, quote) }
+	return install.Feedback == f.Words && install.By == seat && !slices.ContainsFunc(f.Replaces, kept)
 }
 
 func (l Lab) proposeRevision(ctx context.Context, f Feedback, parent, candidate state.Revision, by string, reported bool) (p Proposed, err error) {
@@ -107,26 +115,4 @@ func (l Lab) proposeRevision(ctx context.Context, f Feedback, parent, candidate 
 		return err
 	})
 	return p, err
-}
-
-// admit returns the files as a revision, if they are a valid squad that may be drafted
-// from the parent and that has lost each of the quoted instructions.
-func (l Lab) admit(ctx context.Context, parent state.Revision, files spec.Tree, replaces []string) (state.Revision, error) {
-	candidate := state.Revision{Digest: files.Digest(), Manifest: parent.Manifest, Files: files}
-	if candidate.Digest == parent.Digest {
-		return candidate, errors.New("the candidate is the same as the revision that it was drafted from: change a file")
-	}
-	loaded, err := l.LoadSquadApart(ctx, reconciler.Draft{Name: parent.Manifest.Name, Files: files})
-	if err != nil {
-		return candidate, err
-	}
-	if len(loaded.Diagnostics) > 0 {
-		return candidate, fmt.Errorf("the candidate is not a valid squad:\n%s", loaded.Diagnostics.Error())
-	}
-	candidate.Manifest = loaded.Manifest
-	err = squad.CheckDraft(parent, candidate)
-	for _, quote := range replaces {
-		err = errors.Join(err, squad.CheckRewrite(parent.Files, files, quote))
-	}
-	return candidate, err
 }

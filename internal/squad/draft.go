@@ -62,6 +62,17 @@ func (o Overlay) Apply(parent spec.Tree) (spec.Tree, error) {
 	return tree, tree.Check()
 }
 
+// CheckRemovals returns an error if a file to remove is not in parent. [Overlay.Apply]
+// allows that, so that changes which have been installed can be recognised.
+func (o Overlay) CheckRemovals(parent spec.Tree) error {
+	for _, name := range o.Remove {
+		if _, found := parent[name]; !found {
+			return fmt.Errorf("the squad has no file %q to remove (%s)", name, spec.Suggest(name, spec.Names(parent)))
+		}
+	}
+	return nil
+}
+
 // CheckDraft returns every reason why a candidate may not be drafted from its parent:
 // it must change text only, and hold nothing that the parent did not.
 func CheckDraft(parent, candidate state.Revision) (err error) {
@@ -82,17 +93,17 @@ func CheckRewrite(parent, candidate spec.Tree, quote string) error {
 	if Fold(quote) == "" {
 		return errors.New("the instruction that is replaced is blank: quote it")
 	}
-	if len(Find(parent, quote)) == 0 {
+	if len(find(parent, quote)) == 0 {
 		return fmt.Errorf("the installed revision does not say %q: quote the instruction as it is written", quote)
 	}
-	if still := Find(candidate, quote); len(still) > 0 {
+	if still := find(candidate, quote); len(still) > 0 {
 		return fmt.Errorf("%s still says %q, so it stays in force: rewrite it, rather than add to it", strings.Join(still, ", "), quote)
 	}
 	return nil
 }
 
-// Find returns the files that hold a text, whatever its case and spacing.
-func Find(files spec.Tree, text string) []string {
+// find returns the files that hold a text, whatever its case and spacing.
+func find(files spec.Tree, text string) []string {
 	folded := Fold(text)
 	return slices.DeleteFunc(spec.Names(files), func(name string) bool { return !strings.Contains(Fold(files.Text(name)), folded) })
 }
