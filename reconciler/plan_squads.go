@@ -38,22 +38,16 @@ func planSquads(want spec.Roster, have Observed) (actions []Action) {
 		if folder != "" && folder != installed {
 			action := have.install(name, state.Install{Operation: state.EditedFiles, Before: installed, Digest: folder})
 			if have.Squads.Behind[name] {
-				action.Blocked = spec.SquadDir(name) + " holds a revision that has been replaced: run `corpus sync` or pull; to go back, use `corpus squad restore`"
+				action.Blocked = have.unwritable(name) + "; to go back, use `corpus squad restore`"
 			}
 			actions = append(actions, action)
 		}
 		for _, proposal := range have.Squads.Proposals {
-			if proposal.Squad != name {
-				continue
+			if proposal.Squad == name {
+				action := have.install(name, proposal.Install)
+				action.Blocked = have.unwritable(name)
+				actions = append(actions, action)
 			}
-			action := have.install(name, proposal.Install)
-			if folder == "" {
-				action.Blocked = "corpus has not finished writing " + spec.SquadDir(name) + ": run `corpus apply`"
-			} else if folder != installed {
-				action.Blocked = spec.SquadDir(name) + " holds edits that are not installed, which this would overwrite: " +
-					"undo them, or install them and make this change again"
-			}
-			actions = append(actions, action)
 		}
 	}
 	for _, name := range spec.Names(have.Roster.Squads) {
@@ -63,6 +57,19 @@ func planSquads(want spec.Roster, have Observed) (actions []Action) {
 		}
 	}
 	return actions
+}
+
+// unwritable says why corpus must not rewrite a squad's folder, or is empty if it may.
+func (have Observed) unwritable(name string) string {
+	switch folder, dir := have.Squads.Folders[name], spec.SquadDir(name); {
+	case folder == "":
+		return "corpus has not finished writing " + dir + ": run `corpus apply`"
+	case have.Squads.Behind[name]:
+		return dir + " holds a revision that has been replaced: run `corpus sync` or pull"
+	case folder != have.Roster.Squads[name].Digest:
+		return dir + " holds edits that are not installed, which this would overwrite: undo them, or install them and make this change again"
+	}
+	return ""
 }
 
 func installTerms(name string, generation int64, install state.Install) Terms {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"corpus/internal/git"
@@ -35,7 +36,10 @@ func (r *Reconciler) shareSquad(ctx context.Context, org spec.Org, dir string, w
 	})
 }
 
-func (s *syncer) inSquad(path string) bool { return s.squad != "" && spec.Within(path, s.squad) }
+// inSquad reports whether a path is part of the squad that is shared.
+func (s *syncer) inSquad(path string) bool {
+	return s.squad != "" && spec.Within(path, s.squad) && !slices.ContainsFunc(strings.Split(path, "/"), spec.IsLitter)
+}
 
 // checkSquad returns an error if the remote has gained edits to the squad that ours would replace.
 func (s *syncer) checkSquad(ctx context.Context, base, theirs, ours string) error {

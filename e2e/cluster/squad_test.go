@@ -27,12 +27,23 @@ func TestASquadRevisionTravelsThroughTheRemote(t *testing.T) {
 	// The remote's branch has moved, and the operator's own work stays where it is.
 	a.Write("notes.txt", "mine\n")
 	a.Run("git", "add", "notes.txt")
+	a.Write("squads/review/.critic.md.swp", "unsaved\n")
 	revise("second\n")
+	if files := a.Run("git", "-C", cluster.Remote, "ls-tree", "-r", "main", "squads"); strings.Contains(files, ".swp") {
+		t.Errorf("an editor's file was pushed:\n%s", files)
+	}
+	a.Run("rm", "squads/review/.critic.md.swp")
 	if status := a.Run("git", "status", "--porcelain", "notes.txt", "squads"); pushed() != "second\n" || status != "A  notes.txt\n" {
 		t.Fatalf("the remote has %q, and the status is %q", pushed(), status)
 	}
 	has(t, c.Corpus("ask", "sb", "cat $CORPUS_SQUAD/critic.md"), "second")
 	has(t, b.Corpus("plan"), "holds a revision that has been replaced")
+	b.Write("draft/critic.md", "from behind\n")
+	waiting := strings.TrimSpace(b.Corpus("squad", "revise", "review", "--feedback", "Change it.", "--from", "draft"))
+	if plan := b.Corpus("plan"); strings.Count(plan, "holds a revision that has been replaced") != 2 {
+		t.Errorf("a folder that is only behind should be said to be so:\n%s", plan)
+	}
+	b.Corpus("squad", "withdraw", waiting)
 	b.Corpus("sync")
 	b.Corpus("plan", "--check")
 
