@@ -3,10 +3,7 @@ package budget
 
 import (
 	"fmt"
-	"strings"
 	"time"
-
-	"github.com/dustin/go-humanize"
 
 	"corpus/spec"
 	"corpus/state"
@@ -105,29 +102,6 @@ func (r Reading) Field() string {
 // String says how much of which limit is used.
 func (r Reading) String() string {
 	return fmt.Sprintf("%s is at %s of %s %s", r.Field(), Amount(r.Measure, r.Used), Amount(r.Measure, r.Limit), r.Per.Current())
-}
-
-// Amount returns a quantity of a measure as people read it.
-func Amount(m spec.Measure, quantity float64) string {
-	switch {
-	case m == spec.USD && quantity != 0 && quantity < 0.01:
-		return "$" + humanize.FtoaWithDigits(quantity, 6)
-	case m == spec.USD:
-		return fmt.Sprintf("$%.2f", quantity)
-	case quantity >= 1e6:
-		return humanize.FtoaWithDigits(quantity/1e6, 2) + "M " + string(m)
-	case quantity == 1:
-		return "1 " + strings.TrimSuffix(string(m), "s")
-	}
-	return humanize.Comma(int64(quantity)) + " " + string(m)
-}
-
-// Dollars returns a spend's money as people read it. Tokens with no price are not free.
-func Dollars(s state.Spend) string {
-	if s.USD == 0 && s.Tokens > 0 {
-		return "unpriced"
-	}
-	return Amount(spec.USD, s.USD)
 }
 
 // Cost returns what usage costs at a price.

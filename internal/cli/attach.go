@@ -9,6 +9,9 @@ import (
 	"sync/atomic"
 
 	"github.com/spf13/cobra"
+
+	"corpus/internal/budget"
+
 	xterm "golang.org/x/term"
 
 	"corpus/internal/term"
@@ -98,7 +101,7 @@ func (a *app) printSeatLine(seat reconciler.SeatReport) {
 	} else if seat.Status != reconciler.Working && seat.Detail != "" {
 		a.out.Print(term.Plain, "  "+seat.Detail)
 	}
-	a.out.Printf(term.Faint, "  %s %s, %d queued · Esc interrupts, Ctrl-D detaches", dollars(seat.Spent, seat.Notional), seat.Per.Current(), seat.Queued)
+	a.out.Printf(term.Faint, "  %s %s, %d queued · Esc interrupts, Ctrl-D detaches", budget.Bill(seat.Spent, seat.Notional), seat.Per.Current(), seat.Queued)
 }
 
 // obey acts on a typed line, and returns what to say about it.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"corpus/internal/budget"
 	"corpus/internal/confine"
 	"corpus/internal/lab"
 	"corpus/internal/term"
@@ -123,7 +124,7 @@ func (a *app) campaignEvaluate() *cobra.Command {
 		Use: "evaluate ID", Short: "Run the trials that remain, and recommend", Args: cobra.ExactArgs(1),
 		RunE: a.inLab(func(ctx context.Context, l lab.Lab, args []string) error {
 			err := l.Evaluate(ctx, args[0], func(done, of int, e lab.Evidence) {
-				a.notef(term.Faint, "Trial %d of %d: %s, %s.", done, of, e.Trial, cost(e.Cost))
+				a.notef(term.Faint, "Trial %d of %d: %s, %s.", done, of, e.Trial, budget.Summary(e.Cost))
 				for _, scorer := range spec.Names(e.Missing) {
 					a.notef(term.Warn, "    No score from %s: %s", scorer, transcript.Fold(e.Missing[scorer]))
 				}
@@ -169,7 +170,7 @@ func (a *app) campaignList() *cobra.Command {
 					if r.Recommendation != nil {
 						stage = string(r.Recommendation.Verdict)
 					}
-					rows = append(rows, cells(reconciler.Short(r.ID), r.Squad, stage, fmt.Sprint(r.Tried, "/", r.Trials), cost(r.Cost), transcript.Fold(r.Opportunity)))
+					rows = append(rows, cells(reconciler.Short(r.ID), r.Squad, stage, fmt.Sprint(r.Tried, "/", r.Trials), budget.Summary(r.Cost), transcript.Fold(r.Opportunity)))
 				}
 				a.out.Table([]string{"CAMPAIGN", "SQUAD", "STAGE", "TRIALS", "COST", "OPPORTUNITY"}, rows)
 			})

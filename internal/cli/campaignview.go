@@ -5,22 +5,14 @@ import (
 	"fmt"
 	"strconv"
 
+	"corpus/internal/budget"
 	"corpus/internal/lab"
 	"corpus/internal/paired"
 	"corpus/internal/term"
 	"corpus/internal/transcript"
 	"corpus/reconciler"
 	"corpus/spec"
-	"corpus/state"
 )
-
-// cost leaves out dollars that were not reported, which is not the same as free.
-func cost(s state.Spend) string {
-	if s.USD == 0 {
-		return fmt.Sprintf("%d tokens", s.Tokens)
-	}
-	return fmt.Sprintf("$%.2f, %d tokens", s.USD, s.Tokens)
-}
 
 func (a *app) printAnalysis(analysis lab.Analysis) {
 	var rows [][]term.Cell
@@ -29,7 +21,7 @@ func (a *app) printAnalysis(analysis lab.Analysis) {
 		if r.Installed {
 			name += " (installed)"
 		}
-		rows = append(rows, cells(name, strconv.Itoa(r.Turns), strconv.Itoa(r.Failed), fmt.Sprintf("%.0fs", r.Seconds/float64(r.Turns)), cost(r.Cost)))
+		rows = append(rows, cells(name, strconv.Itoa(r.Turns), strconv.Itoa(r.Failed), fmt.Sprintf("%.0fs", r.Seconds/float64(r.Turns)), budget.Summary(r.Cost)))
 	}
 	if len(rows) == 0 {
 		a.out.Linef("No seat has taken a turn with %s yet.", analysis.Squad)
@@ -40,7 +32,7 @@ func (a *app) printAnalysis(analysis lab.Analysis) {
 		a.out.Linef("Failed: turn %d of %s, %q: %s", turn.ID, turn.Seat, turn.Prompt, turn.Error)
 	}
 	for _, turn := range analysis.Costliest {
-		a.out.Linef("Costly: turn %d of %s, %q: %s", turn.ID, turn.Seat, turn.Prompt, cost(turn.Cost))
+		a.out.Linef("Costly: turn %d of %s, %q: %s", turn.ID, turn.Seat, turn.Prompt, budget.Summary(turn.Cost))
 	}
 	for _, tool := range spec.Names(analysis.Denied) {
 		a.out.Linef("Refused: the tool %q, %s", tool, count(analysis.Denied[tool], "time"))
@@ -66,7 +58,7 @@ func (a *app) showReport(r lab.Report, err error) error {
 		if r.Results != nil {
 			a.printCases(r.Results.Cases, r.Repetitions)
 		}
-		a.out.Linef("Cost: %s, in %s.", cost(r.Cost), count(int(r.Cost.Turns), "turn"))
+		a.out.Linef("Cost: %s, in %s.", budget.Summary(r.Cost), count(int(r.Cost.Turns), "turn"))
 		a.printIntegrity(r.Integrity)
 		if r.Recommendation == nil {
 			return
@@ -86,7 +78,7 @@ func (a *app) printCases(results []lab.CaseResult, repetitions int) {
 			pairs, baseline, candidate, gain = m.Pairs, fmt.Sprintf("%.3f", m.Baseline), fmt.Sprintf("%.3f", m.Candidate), fmt.Sprintf("%+.3f", m.Gain())
 		}
 		decides := map[bool]string{true: "yes", false: "no"}[c.HeldOut]
-		rows = append(rows, cells(c.Name, decides, fmt.Sprint(pairs, "/", repetitions), baseline, candidate, gain, cost(c.Cost)))
+		rows = append(rows, cells(c.Name, decides, fmt.Sprint(pairs, "/", repetitions), baseline, candidate, gain, budget.Summary(c.Cost)))
 	}
 	a.out.Linef("")
 	a.out.Table([]string{"CASE", "HELD OUT", "PAIRS", "BASELINE", "CANDIDATE", "GAIN", "COST"}, rows)

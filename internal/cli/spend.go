@@ -115,7 +115,7 @@ func (a *app) printSpends(title string, spends []labelledSpend) {
 	var rows [][]term.Cell
 	for _, s := range spends {
 		rows = append(rows, []term.Cell{
-			{Style: term.Bold, Text: s.label}, bar(s.Of(measure), most), {Text: dollars(s.Spend, s.notional)},
+			{Style: term.Bold, Text: s.label}, bar(s.Of(measure), most), {Text: budget.Bill(s.Spend, s.notional)},
 			{Text: budget.Amount(spec.Tokens, s.Of(spec.Tokens))}, {Text: budget.Amount(spec.Turns, s.Of(spec.Turns))},
 		})
 	}
@@ -123,13 +123,6 @@ func (a *app) printSpends(title string, spends []labelledSpend) {
 		a.out.Linef("")
 		a.out.Table([]string{title, "", "", "", ""}, rows)
 	}
-}
-
-func dollars(s state.Spend, notional bool) string {
-	if notional && s.USD > 0 {
-		return budget.Dollars(s) + " notional"
-	}
-	return budget.Dollars(s)
 }
 
 func (a *app) printLedger(days []reconciler.DaySpend) error {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"corpus/internal/budget"
 	"corpus/internal/term"
 	"corpus/internal/verb"
 	"corpus/reconciler"
@@ -61,7 +62,7 @@ func (a *app) printStatus(s reconciler.Status) {
 		rows[i] = []term.Cell{
 			{Style: term.Bold, Text: seat.Name}, {Text: seat.Host}, {Text: string(seat.Residency)},
 			{Style: statusStyle(seat.Status), Text: string(seat.Status)}, {Text: strconv.Itoa(seat.Queued)},
-			{Text: dollars(seat.Spent, seat.Notional)}, {Text: strconv.FormatInt(seat.Spent.Tokens, 10)}, {Text: remarks(seat)},
+			{Text: budget.Bill(seat.Spent, seat.Notional)}, {Text: strconv.FormatInt(seat.Spent.Tokens, 10)}, {Text: remarks(seat)},
 		}
 	}
 	a.out.Linef("")

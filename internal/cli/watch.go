@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"corpus/internal/budget"
 	"corpus/internal/chart"
 	"corpus/internal/term"
 	"corpus/internal/tui"
@@ -64,7 +65,7 @@ func (a *app) printOverview(o reconciler.Overview) {
 	for i, seat := range seats {
 		rows[i] = []term.Cell{
 			{Style: term.Bold, Text: seat.Name}, {Style: statusStyle(seat.Status), Text: string(seat.Status)}, {Text: fmt.Sprint(seat.Queued)},
-			{Text: dollars(seat.Spent, seat.Notional)}, {Text: cmp.Or(o.Doing[seat.Name], remarks(seat))},
+			{Text: budget.Bill(seat.Spent, seat.Notional)}, {Text: cmp.Or(o.Doing[seat.Name], remarks(seat))},
 		}
 	}
 	a.out.Table([]string{"SEAT", "STATUS", "QUEUED", "SPENT", "DOING"}, rows)

@@ -28,11 +28,11 @@ func (s *Server) parseTemplates() (pageSet, error) {
 		"url": s.url, "secret": func() string { return s.secret },
 		"short": reconciler.Short, "join": strings.Join, "amount": budget.Amount,
 		"fields": fielddiff.Describe, "line": transcript.Line, "fold": transcript.Fold,
-		"dollars": budget.Dollars,
-		"tokens":  func(n int64) string { return budget.Amount(spec.Tokens, float64(n)) },
-		"when":    func(t time.Time) string { return t.Local().Format("2 Jan 15:04") },
-		"effect":  func(e reconciler.Effect) string { return []string{"change", "add", "remove"}[e] },
-		"side":    side,
+		"dollars": budget.Dollars, "bill": budget.Bill,
+		"tokens": func(n int64) string { return budget.Amount(spec.Tokens, float64(n)) },
+		"when":   func(t time.Time) string { return t.Local().Format("2 Jan 15:04") },
+		"effect": func(e reconciler.Effect) string { return []string{"change", "add", "remove"}[e] },
+		"side":   side,
 	}).ParseFS(files, "pages/layout.html")
 	if err != nil {
 		return nil, err
