@@ -27,12 +27,9 @@ func (d *Declarations) referred() (files []string) {
 
 // stampSources returns a value that changes whenever loading might give another result.
 func (d *Declarations) stampSources() string {
-	var files []string
-	entries, _ := os.ReadDir(d.Project.Checkout) // Loading says what is wrong.
-	for _, entry := range entries {
-		if spec.IsSource(entry.Name()) {
-			files = append(files, filepath.Join(d.Project.Checkout, entry.Name()))
-		}
+	files, _ := spec.SourceFiles(os.DirFS(d.Project.Checkout)) // Loading says what is wrong.
+	for i, name := range files {
+		files[i] = filepath.Join(d.Project.Checkout, name)
 	}
 	var stamps strings.Builder
 	_, packaged := d.squadPaths()

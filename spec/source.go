@@ -27,33 +27,37 @@ func IsSource(name string) bool {
 		!strings.HasSuffix(base, "_test") && !strings.HasSuffix(base, "_tool")
 }
 
-// Sources returns the names of the files at the root of fsys that hold declarations,
-// or are meant to.
-func Sources(fsys fs.FS) (names []string) {
-	entries, _ := fs.ReadDir(fsys, ".") // Loading says what is wrong.
+// SourceFiles returns the names of the files at the root of fsys that may hold
+// declarations, without reading them. Any of them may be a link.
+func SourceFiles(fsys fs.FS) (names []string, err error) {
+	entries, err := fs.ReadDir(fsys, ".")
 	for _, entry := range entries {
-		if entry.IsDir() || !IsSource(entry.Name()) {
-			continue
-		}
-		if file, problems := parseSource(fsys, entry.Name(), nil); file != nil || len(problems) > 0 {
+		if !entry.IsDir() && IsSource(entry.Name()) {
 			names = append(names, entry.Name())
 		}
 	}
-	return names
+	return names, err
+}
+
+// Sources returns those of the [SourceFiles] that hold declarations, or are meant to.
+func Sources(fsys fs.FS) []string {
+	names, _ := SourceFiles(fsys) // Loading says what is wrong.
+	return slices.DeleteFunc(names, func(name string) bool {
+		file, problems := parseSource(fsys, name, nil)
+		return file == nil && len(problems) == 0
+	})
 }
 
 // parseSources parses the files of package roster at the root of fsys. A file
 // in drafts is taken from there, whether or not it exists.
 func parseSources(fsys fs.FS, drafts map[string][]byte) ([]*ast.File, Diagnostics) {
-	entries, err := fs.ReadDir(fsys, ".")
+	existing, err := SourceFiles(fsys)
 	if err != nil {
 		return nil, Diagnostics{{Message: "cannot list the project: " + err.Error()}}
 	}
 	names := Names(drafts)
-	for _, entry := range entries {
-		if !entry.IsDir() && IsSource(entry.Name()) {
-			names = addSorted(names, entry.Name())
-		}
+	for _, name := range existing {
+		names = addSorted(names, name)
 	}
 	var files []*ast.File
 	var problems Diagnostics

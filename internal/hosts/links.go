@@ -51,14 +51,3 @@ func seatsWrite(p project.Project, roster spec.Roster) []string {
 	}
 	return folders
 }
-
-// sources returns the files that may hold declarations. Any of them may be a link.
-func (r *Room) sources() (names []string) {
-	entries, _ := os.ReadDir(r.project.Root) // A project that cannot be listed has no declarations.
-	for _, entry := range entries {
-		if spec.IsSource(entry.Name()) {
-			names = append(names, entry.Name())
-		}
-	}
-	return names
-}

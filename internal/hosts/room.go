@@ -183,7 +183,8 @@ func (r *Room) UseCheckout(roster spec.Roster, name string) error {
 	if len(declared) == 0 {
 		return nil
 	}
-	taken := slices.Concat(roster.Protected(), r.sources(), []string{r.project.CommonDir})
+	sources, _ := spec.SourceFiles(os.DirFS(r.project.Root)) // A project that cannot be listed has no declarations.
+	taken := slices.Concat(roster.Protected(), sources, []string{r.project.CommonDir})
 	for other, theirs := range roster.Seats {
 		if other != name {
 			taken = append(taken, theirs.Owns...)
