@@ -11,6 +11,7 @@ import (
 	"corpus/internal/confirm"
 	"corpus/internal/desk"
 	"corpus/internal/git"
+	"corpus/internal/prefix"
 	"corpus/internal/project"
 	"corpus/spec"
 	"corpus/state"
@@ -160,17 +161,18 @@ func (v *Review) Lacking(actions []Action) []string {
 const minPrefix = 4
 
 // Select returns the actions named by ids or unique prefixes, of actions or of the plan.
-func (v *Review) Select(prefixes ...string) ([]Action, error) {
+func (v *Review) Select(typed ...string) ([]Action, error) {
 	chosen := map[string]bool{}
-	for _, prefix := range prefixes {
-		matches := slices.DeleteFunc(append(ids(v.Actions), v.ID), func(id string) bool { return !strings.HasPrefix(id, strings.ToLower(prefix)) })
-		switch {
-		case len(prefix) < minPrefix || len(matches) > 1:
-			return nil, fmt.Errorf("%q is too short to tell which action is meant", prefix)
-		case len(matches) == 0:
-			return nil, fmt.Errorf("%q is stale or mistyped: it is not the id of the current plan or of one of its actions; run `corpus plan`", prefix)
+	for _, start := range typed {
+		if len(start) < minPrefix {
+			return nil, fmt.Errorf("%q is too short to tell which action is meant", start)
 		}
-		chosen[matches[0]] = true
+		id, err := prefix.Resolve(strings.ToLower(start), append(ids(v.Actions), v.ID),
+			fmt.Errorf("%q is stale or mistyped: it is not the id of the current plan or of one of its actions; run `corpus plan`", start))
+		if err != nil {
+			return nil, err
+		}
+		chosen[id] = true
 	}
 	return slices.DeleteFunc(slices.Clone(v.Actions), func(a Action) bool { return !chosen[a.ID] && (!chosen[v.ID] || suggested(a)) }), nil
 }

@@ -1,9 +1,5 @@
 package state
 
-import (
-	"slices"
-)
-
 // Progress is how far something that can be a carrier or a dependency has got.
 type Progress int
 
@@ -17,14 +13,10 @@ const (
 	Abandoned
 )
 
-// CarrierIDs returns the id that equals prefix, or else a few that begin with it,
-// among all that can be a carrier or a dependency.
+// CarrierIDs returns a few of the ids that begin with prefix, among all that can be a
+// carrier or a dependency. One that equals it is among them.
 func (tx *Tx) CarrierIDs(prefix string) []string {
-	ids := append(tx.ObligationIDs(prefix), tx.RequestIDs(prefix)...)
-	if slices.Contains(ids, prefix) {
-		return []string{prefix}
-	}
-	return ids
+	return append(tx.ObligationIDs(prefix), tx.RequestIDs(prefix)...)
 }
 
 // Progress follows a carrier or a dependency through any moves, and returns where it

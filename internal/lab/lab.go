@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"corpus/internal/prefix"
 	"corpus/reconciler"
 	"corpus/spec"
 	"corpus/state"
@@ -56,16 +57,17 @@ func installed(tx *state.Tx, name string) (string, error) {
 	return "", fmt.Errorf("no squad %q is installed (%s)", name, spec.Suggest(name, spec.Names(squads)))
 }
 
-// byPrefix returns the one item whose id begins with the prefix.
-func byPrefix[T any](items []T, id func(T) string, prefix, noun, remedy string) (found T, err error) {
-	matches := slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !strings.HasPrefix(id(item), strings.ToLower(prefix)) })
-	switch {
-	case len(matches) == 0 || prefix == "":
-		return found, fmt.Errorf("%q is not the id of %s: %s", prefix, noun, remedy)
-	case len(matches) > 1:
-		return found, fmt.Errorf("%q begins more than one id: give more of it", prefix)
+// byPrefix returns the item whose id was typed, or the start of it.
+func byPrefix[T any](items []T, id func(T) string, typed, noun, remedy string) (found T, err error) {
+	ids := make([]string, len(items))
+	for i, item := range items {
+		ids[i] = id(item)
 	}
-	return matches[0], nil
+	meant, err := prefix.Resolve(strings.ToLower(typed), ids, fmt.Errorf("%q is not the id of %s: %s", typed, noun, remedy))
+	if err != nil {
+		return found, err
+	}
+	return items[slices.Index(ids, meant)], nil
 }
 
 // Change is one change of a squad's installed revision, made or only proposed.

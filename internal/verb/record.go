@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 
+	"corpus/internal/prefix"
 	"corpus/spec"
 )
 
@@ -16,16 +17,9 @@ func cleanText(name, text string, limit int) (string, error) {
 	return text, spec.CheckText(name, text, limit)
 }
 
-// onlyID returns the one id that a prefix stands for, given how to find those that begin with it.
-func onlyID(noun, prefix string, find func(prefix string) []string) (string, error) {
-	switch ids := find(prefix); {
-	case prefix == "" || len(ids) == 0:
-		return "", fmt.Errorf("there is no %s %q: list them, or search, to find its id", noun, prefix)
-	case len(ids) > 1:
-		return "", fmt.Errorf("%q is the start of more than one id, such as %s: give more of it", prefix, strings.Join(ids, ", "))
-	default:
-		return ids[0], nil
-	}
+// onlyID returns the id of the record that was meant, given how to find those that begin with what was typed.
+func onlyID(noun, typed string, find func(typed string) []string) (string, error) {
+	return prefix.Resolve(typed, find(typed), fmt.Errorf("there is no %s %q: list them, or search, to find its id", noun, typed))
 }
 
 // ownSeat returns the seat that a verb concerns: the one that is named, or the caller's.

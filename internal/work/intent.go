@@ -14,7 +14,7 @@ import (
 
 // findAim returns the aim that an id names, provided that it is of the given kind and open.
 func findAim(tx *state.Tx, kind state.AimKind, typed string) (state.Aim, error) {
-	id, err := resolve(string(kind), typed, tx.AimIDs(typed)...)
+	id, err := resolve(string(kind), typed, tx.AimIDs)
 	if err != nil {
 		return state.Aim{}, err
 	}
@@ -48,7 +48,7 @@ func closedAs(tx *state.Tx, aim state.Aim) string {
 // resolveNeeds returns the full ids of the parts and requests that were typed.
 func resolveNeeds(tx *state.Tx, typed []string) (needs []string, err error) {
 	for _, name := range typed {
-		id, err := resolve("part or request", name, slices.Concat(tx.RequestIDs(name), tx.AimIDs(name))...)
+		id, err := resolve("part or request", name, tx.RequestIDs, tx.AimIDs)
 		if err != nil {
 			return nil, err
 		}
@@ -226,7 +226,7 @@ func checkWanted(r state.Request) error {
 
 // Withdraw withdraws a request or an aim, with all below it, and returns its id. Tend afterwards.
 func Withdraw(tx *state.Tx, by Actor, typed string, now time.Time) (string, error) {
-	id, err := resolve("request, part, blueprint or goal", typed, slices.Concat(tx.RequestIDs(typed), tx.AimIDs(typed))...)
+	id, err := resolve("request, part, blueprint or goal", typed, tx.RequestIDs, tx.AimIDs)
 	if err != nil {
 		return "", err
 	}

@@ -58,7 +58,7 @@ type Launch struct {
 
 // Tell gathers the story of whatever an id names.
 func Tell(tx *state.Tx, typed string) (Story, error) {
-	id, err := resolve("goal, request or job", typed, slices.Concat(tx.RequestIDs(typed), tx.JobIDs(typed), tx.AimIDs(typed))...)
+	id, err := resolve("goal, request or job", typed, tx.RequestIDs, tx.JobIDs, tx.AimIDs)
 	if err != nil {
 		return Story{}, err
 	}

@@ -108,7 +108,7 @@ type Way struct {
 
 // When follows an id through its dependencies and carriers.
 func (s Shop) When(ctx context.Context, tx *state.Tx, typed string) (way Way, err error) {
-	id, err := resolve("goal, request or obligation", typed, slices.Concat(tx.RequestIDs(typed), tx.AimIDs(typed), tx.JobIDs(typed), tx.ObligationIDs(typed))...)
+	id, err := resolve("goal, request or obligation", typed, tx.RequestIDs, tx.AimIDs, tx.JobIDs, tx.ObligationIDs)
 	if err != nil {
 		return way, err
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"corpus/internal/git"
+	"corpus/internal/prefix"
 	"corpus/reconciler"
 	"corpus/spec"
 	"corpus/state"
@@ -42,22 +43,18 @@ func (a Actor) mayChange(what, owner string) error {
 	return fmt.Errorf("%s is for %s to change: send a message that says what you need", what, owner)
 }
 
-// resolve returns the one id that was meant, among those that begin with what was typed.
-func resolve(what, typed string, ids ...string) (string, error) {
-	switch {
-	case typed != "" && slices.Contains(ids, typed):
-		return typed, nil
-	case typed == "" || len(ids) == 0:
-		return "", fmt.Errorf("there is no %s %q: `corpus request list --all` and `corpus goal list` show the ids", what, typed)
-	case len(ids) > 1:
-		return "", fmt.Errorf("%q could be %s: type more of the id", typed, strings.Join(ids, " or "))
+// resolve returns the id of the work that was meant, given how to find each sort that it may be.
+func resolve(what, typed string, finders ...func(typed string) []string) (string, error) {
+	var ids []string
+	for _, find := range finders {
+		ids = append(ids, find(typed)...)
 	}
-	return ids[0], nil
+	return prefix.Resolve(typed, ids, fmt.Errorf("there is no %s %q: `corpus request list --all` and `corpus goal list` show the ids", what, typed))
 }
 
 // FindRequest returns the request that an id names: its own, a job's, or that of the part that it delivers.
 func FindRequest(tx *state.Tx, typed string) (state.Request, error) {
-	id, err := resolve("request", typed, slices.Concat(tx.RequestIDs(typed), tx.JobIDs(typed), tx.AimIDs(typed))...)
+	id, err := resolve("request", typed, tx.RequestIDs, tx.JobIDs, tx.AimIDs)
 	if err != nil {
 		return state.Request{}, err
 	}
