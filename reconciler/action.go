@@ -96,8 +96,8 @@ func (k Kind) Effect() Effect {
 // idBytes makes it infeasible to craft other content under an id that was confirmed.
 const idBytes = 16
 
-// digest returns an id for a value that JSON can encode.
-func digest[T any](value T) string {
+// Digest returns an id for a value that JSON can encode.
+func Digest[T any](value T) string {
 	sum := sha256.Sum256(encode(value))
 	return hex.EncodeToString(sum[:idBytes])
 }
@@ -112,7 +112,7 @@ func encode[T any](value T) json.RawMessage {
 }
 
 func (t Terms) id(org state.Organisation) string {
-	return digest(struct {
+	return Digest(struct {
 		Organisation state.Organisation `json:"organisation"`
 		Terms
 	}{org, t})

@@ -62,6 +62,15 @@ func Retry(tx *state.Tx, seats ...string) {
 	}
 }
 
+// Hasten lets a seat try now, for an operator who is waiting. Its crashes go on counting
+// unless they have blocked it, so that a conversation which never resumes is still given up.
+func Hasten(tx *state.Tx, name string) {
+	seat, _ := tx.Seat(name)
+	if Retry(tx, name); seat.Failures > 0 && seat.Failures < MaxFailures {
+		tx.SetFailures(name, seat.Failures, seat.Error, time.Time{})
+	}
+}
+
 // control makes a change that concerns one seat, or none, and tends.
 func (r *Reconciler) control(ctx context.Context, seat string, change func(*state.Tx)) error {
 	err := r.Store.Update(ctx, func(tx *state.Tx) error {

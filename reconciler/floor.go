@@ -58,7 +58,7 @@ func (f *Floor) Config(name string) string { return runConfig(f.Roster, name) }
 func runConfig(roster spec.Roster, name string) string {
 	seat := roster.Seats[name]
 	seat.Residency, seat.Budget, seat.Expires, seat.WhileExists = roster.InForce(name), spec.Budget{}, "", ""
-	return digest(struct {
+	return Digest(struct {
 		Seat  spec.Seat `json:"seat"`
 		Host  spec.Host `json:"host"`
 		Dir   string    `json:"dir"`

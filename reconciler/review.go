@@ -60,7 +60,7 @@ func (r *Reconciler) Review(ctx context.Context, want spec.Roster) (*Review, err
 		return nil, err
 	}
 	v.Exposure.Before, v.Exposure.After, v.Caveats = budget.Expose(v.have.Roster), budget.Expose(want), budget.Caveats(want)
-	v.ID = digest(struct {
+	v.ID = Digest(struct {
 		Organisation state.Organisation `json:"organisation"`
 		Actions      []string           `json:"actions"`
 	}{v.have.Identity, ids(declaredChanges(v.Actions))})

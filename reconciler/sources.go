@@ -37,7 +37,7 @@ func (d *Declarations) stampSources() string {
 		stamp, _ := hosts.Stamp(file) // A file that is missing has the empty stamp.
 		stamps.WriteString(file + "\x00" + stamp + "\x00")
 	}
-	return digest(stamps.String())
+	return Digest(stamps.String())
 }
 
 // squadPaths returns the folders and files that the declared squads were read from.

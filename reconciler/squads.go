@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"path/filepath"
 	"slices"
 	"time"
@@ -93,14 +94,16 @@ func (e effects) installSquad(a Action) {
 
 func (r *Reconciler) writeSquad(ctx context.Context, dir string, w squadWrite) error {
 	var before, after spec.Tree
-	var org spec.Org
+	var roster spec.Roster
 	err := r.Store.View(ctx, func(tx *state.Tx) error {
-		before, after, org = tx.Revision(w.Before).Files, tx.Revision(w.After).Files, tx.Confirmed().Roster.Org
+		before, after, roster = tx.Revision(w.Before).Files, tx.Revision(w.After).Files, tx.Confirmed().Roster
 		return nil
 	})
-	if err == nil {
-		err = squad.Rewrite(filepath.Join(r.Project.Root, w.Checkout), dir, before, after)
+	// Nobody has signed the intent, and another machine may have installed a later revision.
+	if err != nil || roster.Squads[path.Base(dir)].Digest != w.After {
+		return err
 	}
+	org, err := roster.Org, squad.Rewrite(filepath.Join(r.Project.Root, w.Checkout), dir, before, after)
 	var trouble string
 	switch {
 	case errors.Is(err, squad.ErrEdited) || errors.Is(err, fs.ErrNotExist):
@@ -128,6 +131,13 @@ func (r *Reconciler) UnpackSquad(ctx context.Context, a Assignment) (revision st
 			tx.RunBeganWith(a.Run.ID, name, revision.Digest)
 		}
 	})
+	if err == nil && r.Store.Shared() { // The digest that was signed covers only the files.
+		var loaded spec.SquadResult
+		if loaded, err = r.LoadSquadApart(ctx, Draft{name, revision.Files}); err == nil && loaded.Manifest.Name == "" {
+			err = fmt.Errorf("revision %s of %s does not load: %w", Short(revision.Digest), name, loaded.Diagnostics)
+		}
+		revision.Manifest = loaded.Manifest
+	}
 	if err != nil {
 		return revision, "", err
 	}

@@ -91,7 +91,7 @@ func TestExpiredLoginIsOneItem(t *testing.T) {
 	g.step()
 	g.finish("a", state.Detail{Outcome: state.OutcomeLoginExpired})
 	g.finish("b", state.Detail{Outcome: state.OutcomeLoginExpired})
-	g.write(func(tx *state.Tx) { Retry(tx, "a") }) // As the operator's ask does.
+	g.write(func(tx *state.Tx) { Hasten(tx, "a") }) // As the operator's ask does.
 	g.send("a")
 	g.step()
 	g.finish("a", state.Detail{Outcome: state.OutcomeLoginExpired})
@@ -160,6 +160,27 @@ func TestOneCounterCoversEveryWayToCrash(t *testing.T) {
 	g.now = g.now.Add(year)
 	if f := g.step(); len(f.Runs) > 0 || f.Hold("a").Status != Blocked || !strings.Contains(f.Hold("a").Reason, "cause 5") {
 		t.Errorf("in the end the hold is %+v", f.Hold("a"))
+	}
+}
+
+func TestTheOperatorsAsksDoNotKeepADeadConversation(t *testing.T) {
+	g := newRig(t, t)
+	g.applyAll(g.roster(`seats: a: {}`))
+	g.send("a")
+	g.step()
+	g.emit("a", state.EventReady, state.Detail{Ref: "old"})
+	g.finish("a", state.Detail{Outcome: state.OutcomeOK})
+	g.emit("a", state.EventExit, state.Detail{Outcome: state.OutcomeOK})
+	var resumed []string
+	for range MaxFailures + 1 {
+		g.write(func(tx *state.Tx) { Hasten(tx, "a") })
+		g.send("a")
+		run := g.step().Runs["a"]
+		g.write(func(tx *state.Tx) { resumed = append(resumed, tx.Session(run)) })
+		g.emit("a", state.EventExit, state.Detail{Outcome: state.OutcomeFailed})
+	}
+	if failures := g.floor().Seats["a"].Failures; !slices.Equal(resumed[:4], []string{"old", "old", "old", ""}) || failures != 1 {
+		t.Errorf("the runs resumed %q, and left %d failures", resumed, failures)
 	}
 }
 

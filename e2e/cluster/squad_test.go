@@ -1,8 +1,14 @@
 package cluster
 
 import (
+	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"corpus/internal/testkit"
+	"corpus/internal/testkit/postgres"
 )
 
 func TestASquadRevisionTravelsThroughTheRemote(t *testing.T) {
@@ -54,5 +60,24 @@ func TestASquadRevisionTravelsThroughTheRemote(t *testing.T) {
 	revise("third\n")
 	if inbox := b.Corpus("inbox"); pushed() != "an edit\n" || !strings.Contains(inbox, "origin has other edits to it") {
 		t.Errorf("the remote has %q, and the operator is told:\n%s", pushed(), inbox)
+	}
+}
+
+func TestOnlyTheSignedRevisionOfASquadIsWritten(t *testing.T) {
+	t.Parallel()
+	cluster := testkit.NewCluster(t, roster, "a")
+	a := cluster.Machines["a"]
+	a.Write("squads/review/squad.cue", `name: "review", agents: critic: prompt: "critic.md"`)
+	a.Write("squads/review/critic.md", "first\n")
+	a.Write("roster.cue", roster+`squads: review: {}, seats: sa: squad: "review"`)
+	a.Corpus("apply", "--yes")
+	a.Write("draft/critic.md", "second\n")
+	proposed := a.Corpus("squad", "revise", "review", "--feedback", "Change it.", "--from", "draft", "--json")
+	postgres.Exec(t, cluster.URL, fmt.Sprintf(`INSERT INTO intents (action, kind, machine, target, body)
+		VALUES ('x', 'write-squad', 'a', 'squads/review', '{"checkout":".","before":%q,"after":%q}')`,
+		gjson.Get(proposed, "before").String(), gjson.Get(proposed, "after").String()))
+	has(t, a.Corpus("ask", "sa", "cat $CORPUS_SQUAD/critic.md"), "first")
+	if prompt := a.Read("squads/review/critic.md"); prompt != "first\n" {
+		t.Errorf("the folder holds %q", prompt)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"corpus/internal/paired"
+	"corpus/reconciler"
 	"corpus/spec"
 	"corpus/state"
 )
@@ -51,7 +52,7 @@ type Seal struct {
 // digest returns what its id must be.
 func (s Spec) digest() string {
 	s.ID = ""
-	return digest(s)
+	return reconciler.Digest(s)
 }
 
 // thread is the key that the keys of all the campaign's threads begin with.

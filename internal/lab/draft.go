@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 
+	"corpus/internal/plain"
 	"corpus/internal/project"
 	"corpus/internal/squad"
 	"corpus/reconciler"
@@ -76,7 +77,7 @@ func (l Lab) draft(ctx context.Context, d drafting) (candidate state.Revision, r
 		if candidate, err = l.collect(ctx, d, bench, replaces); err == nil {
 			return candidate, replaces, nil
 		}
-		reason := head(err.Error(), 4<<10)
+		reason := plain.Head(err.Error(), 4<<10)
 		d.Text = fmt.Sprintf("Your draft was refused:\n\n%s\n\nCorrect it. "+draftPrompt, reason, d.parent.Manifest.Name, d.task)
 	}
 	return candidate, nil, fmt.Errorf("%s made %d drafts, and the last was refused too: %w", d.Seat, draftAttempts, err)

@@ -3,9 +3,6 @@ package lab
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -90,10 +87,4 @@ func alternate(s Spec) (order []Trial) {
 		}
 	}
 	return order
-}
-
-func digest[T any](value T) string {
-	text, _ := json.Marshal(value) // These are corpus's own types.
-	sum := sha256.Sum256(text)
-	return hex.EncodeToString(sum[:16])
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"corpus/internal/plain"
 	"corpus/internal/squad"
 	"corpus/spec"
 	"corpus/state"
@@ -97,11 +98,8 @@ func (s Spec) draftTask(analysis *Analysis) string {
 	}
 	return fmt.Sprintf("Revise it to take this opportunity:\n\n%s\n\nYou may change only: %s\n\n"+
 		"It will be measured on cases that you are not shown, so make a change that holds in general.%s\n\nIts recorded runs:\n%s",
-		s.Opportunity, strings.Join(s.MayChange, ", "), head(examples.String(), room), head(string(record), room))
+		s.Opportunity, strings.Join(s.MayChange, ", "), plain.Head(examples.String(), room), plain.Head(string(record), room))
 }
-
-// head returns as much of the start of a text as fits in a number of bytes.
-func head(text string, size int) string { return strings.ToValidUTF8(text[:min(len(text), size)], "") }
 
 // checkChanges returns an error for each changed file that was not frozen as one that may change.
 func (s Spec) checkChanges(baseline, candidate spec.Tree) (err error) {

@@ -11,10 +11,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
 	"corpus/internal/hosts"
+	"corpus/internal/plain"
+	"corpus/internal/project"
 	"corpus/internal/transcript"
+	"corpus/reconciler"
 	"corpus/spec"
 	"corpus/state"
 )
@@ -35,7 +36,7 @@ func (a attempt) measureOnce(ctx context.Context, name, answer string) (float64,
 	if err != nil {
 		return 0, err
 	}
-	return score, renameio.WriteFile(file, fmt.Append(nil, score), 0o600, renameio.WithTempDir(a.bench))
+	return score, project.Keep(file, fmt.Append(nil, score))
 }
 
 // measure runs a scorer's command in the trial's tree, as confined as the trial was,
@@ -100,8 +101,8 @@ End with a line that holds only "Score: " and a number from 0 to 1.`
 func (a attempt) judge(ctx context.Context, name, answer string) (float64, error) {
 	const room = 32 << 10 // So that the message is within its limit.
 	scorer, c := a.Scorers[name], a.Cases[a.trial.Case]
-	quoted := head("> "+strings.ReplaceAll(strings.TrimSpace(answer), "\n", "\n> "), room)
-	text := fmt.Sprintf(judgePrompt, a.tree(), scorer.Rubric, c.Prompt, c.Expect, strings.ReplaceAll(quoted, "\x00", ""))
+	quoted := plain.Head(plain.Text(reconciler.Quote(strings.TrimSpace(answer))), room)
+	text := fmt.Sprintf(judgePrompt, a.tree(), scorer.Rubric, c.Prompt, c.Expect, quoted)
 	turn, err := a.spend(ctx, errand{Key: a.key + "/" + name, Seat: scorer.Judge, Sender: spec.System, Text: text}, func(place *state.Place) error {
 		place.Dir, place.Env = filepath.Join(a.bench, "judge"), []string{"CORPUS_TREE=" + a.tree()}
 		return os.MkdirAll(place.Dir, 0o750)

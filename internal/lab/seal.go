@@ -8,8 +8,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
-
 	"corpus/internal/confine"
 	"corpus/internal/project"
 	"corpus/spec"
@@ -51,7 +49,7 @@ func (s Spec) seal(tx *state.Tx) error {
 	sealed.Order = alternate(sealed.Spec)
 	seals.Add(tx, s.ID, "", sealed)
 	whole, _ := json.Marshal(s) // It is corpus's own type.
-	return renameio.WriteFile(file, whole, 0o600, renameio.WithTempDir(filepath.Dir(file)))
+	return project.Keep(file, whole)
 }
 
 // unseal gives a campaign its whole spec.

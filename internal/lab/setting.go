@@ -40,7 +40,7 @@ func (s Spec) environment(roster spec.Roster) string {
 		seat.Budget = spec.Budget{}
 		settings = append(settings, setting{seat, roster.Hosts[seat.Host], roster.Squads[seat.Squad].Digest})
 	}
-	return digest(settings)
+	return reconciler.Digest(settings)
 }
 
 // checkCurrent returns an error if what was frozen no longer holds.

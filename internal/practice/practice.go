@@ -97,11 +97,10 @@ func fileFor(practice Practice, org spec.Org, existing []Practice) string {
 		return existing[i].File
 	}
 	stem := path.Join(org.Dir, practice.Seat, folder, cmp.Or(Slug(practice.Title), "practice"))
-	file := stem + ".md"
-	for n := 2; slices.ContainsFunc(existing, func(p Practice) bool { return p.File == file }); n++ {
-		file = fmt.Sprintf("%s-%d.md", stem, n)
+	taken := func(stem string) bool {
+		return slices.ContainsFunc(existing, func(p Practice) bool { return p.File == stem+".md" })
 	}
-	return file
+	return spec.FreeName(stem, taken) + ".md"
 }
 
 // All returns the practices in every locker, including those of seats that have left.

@@ -48,7 +48,7 @@ func ask(ctx context.Context, r *reconciler.Reconciler, c Caller, in AskInput) (
 			return err
 		}
 		if c.Is == Operators {
-			reconciler.Retry(tx, in.To)
+			reconciler.Hasten(tx, in.To)
 		}
 		f := r.Floor(tx)
 		if c.Is == Seats && f.WaitsFor(in.To, c.Name) {

@@ -39,7 +39,7 @@ func (s *session) openConversation(ctx context.Context, h hello) (conversation, 
 		return c, hostpb.Failf(hostpb.Failure_SESSION_LOST, "%v", err)
 	}
 	if resuming && err != nil {
-		return c, fmt.Errorf("%w: the conversation is kept; if this does not pass, `corpus send` ends in a fresh one", err)
+		return c, fmt.Errorf("%w: the conversation is kept; the third such failure in a row starts a fresh one", err)
 	}
 	s.id, s.given = cmp.Or(id, c.ID), given
 	return c, err
