@@ -36,7 +36,7 @@ func (tx *Tx) Index(d Document) {
 	tx.Unindex(d.Kind, d.Ref)
 	id := tx.insert(`INSERT INTO documents (kind, ref, stamp) VALUES ($1, $2, $3) RETURNING id`, d.Kind, d.Ref, d.Stamp)
 	text := strings.ToValidUTF8(strings.ReplaceAll(d.Text[:min(len(d.Text), MaxIndexed)], "\x00", " "), " ")
-	tx.exec(`INSERT INTO document_words (rowid, kind, text) VALUES ($1, $2, $3)`, id, d.Kind, text)
+	tx.exec(`INSERT INTO document_words (rowid, kind, text) VALUES ($1, $2, $3)`, id, d.Kind, spaced(text))
 }
 
 // Unindex forgets a document.
@@ -67,7 +67,32 @@ func (tx *Tx) Search(phrases []string, kind DocKind, limit int) []Document {
 	if len(phrases) == 0 {
 		return nil
 	}
-	return tx.store.dialect.search(tx, phrases, kind, limit)
+	for i, phrase := range phrases {
+		phrases[i] = spaced(phrase)
+	}
+	found := tx.store.dialect.search(tx, phrases, kind, limit)
+	for i := range found {
+		found[i].Text = strings.ReplaceAll(found[i].Text, spacer, "")
+	}
+	return found
+}
+
+// spacer parts words for the index, and is taken out of excerpts.
+const spacer = "\x1f"
+
+// spaced makes a word of each Chinese or Japanese character. Those are written with no
+// spaces, so a word can only be found as a phrase of them.
+func spaced(text string) string {
+	var b strings.Builder
+	b.Grow(len(text))
+	for _, r := range text {
+		if r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) {
+			b.WriteString(spacer + string(r) + spacer)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
 }
 
 func notWord(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) }
