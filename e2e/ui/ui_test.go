@@ -1,9 +1,12 @@
 package ui
 
 import (
+	"os"
+	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/tidwall/gjson"
 
@@ -103,5 +106,25 @@ func TestFullPages(t *testing.T) {
 	b.shows("Kept translator")
 	if !strings.Contains(o.Read("upload.go"), "maxRetries") || !strings.Contains(o.Corpus("history"), "needed for the release") {
 		t.Error("the page did not land the change or keep the seat")
+	}
+}
+
+func TestTheLinkToClickOpensThePagesAndHidesTheSecret(t *testing.T) {
+	o := needBrowser(t)
+	o.Write("roster.cue", `org: name: "demo", hosts: local: plugin: "exec"
+		seats: a: {host: "local", duty: "Be seen.", reason: "r", options: command: ["sh"]}`)
+	o.Corpus("apply", "--yes")
+	b, ui := open(t, o), o.Terminal("ui")
+	ui.Expect("http://")
+	file := regexp.MustCompile(`file://(/[^\s\x1b]+)`).FindStringSubmatch(ui.Output())[1]
+	perform(b, chromedp.Navigate("file://"+file))
+	b.shows("Be seen.")
+	if read := o.Corpus("ask", "a", "cat "+file+" 2>/dev/null || echo hidden"); read != "hidden\n" {
+		t.Errorf("a seat reads %q", read)
+	}
+	ui.Type("\x03")
+	ui.Exits(0)
+	if _, err := os.Stat(file); err == nil {
+		t.Error("the file stays")
 	}
 }

@@ -19,8 +19,19 @@ func (a *app) ui() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if a.err.Terminal {
+				link, remove, err := server.Shortcut()
+				if err != nil {
+					return err
+				}
+				defer remove()
+				a.notef(term.Bold, "Click %s", link)
+			}
+			a.notef(term.Plain, "To use the address below, paste it: a click would show it to seats, and whoever has it can confirm. Ctrl-C stops serving, and disturbs no seat.")
 			a.out.Linef("%s", server.Address())
-			a.notef(term.Plain, "Open that address, and keep it to yourself: whoever has it can confirm. Ctrl-C stops serving, and disturbs no seat.")
+			if err := a.out.Flush(); err != nil {
+				return err
+			}
 			return server.Serve(ctx)
 		}),
 	}
