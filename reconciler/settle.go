@@ -31,6 +31,9 @@ func (r *Reconciler) settle(ctx context.Context, f *Floor) (changed bool, err er
 // settleRun ends a run whose process has gone. Its agent's processes go first, so
 // that the next run never has company.
 func (r *Reconciler) settleRun(ctx context.Context, seen state.Run) error {
+	if now, err := r.Run(ctx, seen.ID); err != nil || !now.Ended.IsZero() { // Most often it has just ended well.
+		return err
+	}
 	if seen.Supervised {
 		if err := clearAfter(r.Project, seen.ID); err != nil {
 			return fmt.Errorf("end what seat %s left: %w", seen.Seat, err)

@@ -14,8 +14,9 @@ import (
 
 const (
 	eventPage = 256
-	// tendEvery is how often a waiting ask tends, so that it needs no loop.
-	tendEvery = 250 * time.Millisecond
+	// tendEvery is how often a waiting ask tends, so that it needs no loop, and looks for
+	// a hold. Each change wakes every ask, and a hundred must not all read the whole floor.
+	tendEvery = time.Second
 )
 
 // AskInput is one task.
@@ -91,7 +92,8 @@ type waiter struct {
 
 // advance takes in what has happened, and reports whether the wait is over.
 func (w *waiter) advance(ctx context.Context) (over bool, err error) {
-	if time.Since(w.tended) >= tendEvery {
+	thorough := time.Since(w.tended) >= tendEvery
+	if thorough {
 		if w.tended = time.Now(); w.message.Ended.IsZero() {
 			err = w.r.Tend(ctx)
 		}
@@ -103,7 +105,7 @@ func (w *waiter) advance(ctx context.Context) (over bool, err error) {
 		err = w.r.Store.View(ctx, func(tx *state.Tx) (err error) {
 			w.message, _ = tx.Message(w.message.ID)
 			events = tx.TurnEvents(w.message.ID, w.seen, eventPage)
-			over, err = w.judge(ctx, tx)
+			over, err = w.judge(ctx, tx, thorough)
 			return err
 		})
 		for _, event := range events {
@@ -117,13 +119,13 @@ func (w *waiter) advance(ctx context.Context) (over bool, err error) {
 	return over, nil
 }
 
-func (w *waiter) judge(ctx context.Context, tx *state.Tx) (over bool, err error) {
+func (w *waiter) judge(ctx context.Context, tx *state.Tx, thorough bool) (over bool, err error) {
 	switch m := w.message; {
 	case m.Status == state.Parked:
 		return true, errors.New("this chain of turns has reached its limit, so the question is parked and the operator has been told: finish your turn without the answer")
 	case m.Status == state.Posted:
 		return true, errors.New("the seat was evicted, and the question has gone to the operator")
-	case m.Status == state.Queued:
+	case m.Status == state.Queued && thorough:
 		f := w.r.Floor(tx)
 		if w.caller.Is == Seats && m.Seat != w.asked && f.WaitsFor(m.Seat, w.caller.Name) {
 			return true, fmt.Errorf("%s was evicted, and the question is queued for %s, which cannot answer until you finish your turn", w.asked, m.Seat)
