@@ -87,7 +87,8 @@ func Record(p project.Project, org spec.Org, practice Practice) (Practice, error
 		return practice, fmt.Errorf("the practice is over the limit of %d KiB: split it", MaxSize>>10)
 	}
 	practice.File = fileFor(practice, org, ofSeat(p, org, practice.Seat))
-	_, err = desk.Write(desk.Of(p, org, practice.Seat).Locker, path.Join(folder, path.Base(practice.File)), []byte(content))
+	inLocker := strings.TrimPrefix(practice.File, path.Join(org.Dir, practice.Seat)+"/")
+	_, err = desk.Write(desk.Of(p, org, practice.Seat).Locker, inLocker, []byte(content))
 	return practice, err
 }
 
