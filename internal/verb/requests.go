@@ -135,7 +135,7 @@ type Terms struct {
 	Text     string   `json:"text,omitempty" jsonschema:"all else that the maker needs to know"`
 	DoneWhen string   `json:"doneWhen,omitempty" jsonschema:"what a reviewer can observe once it is done"`
 	Scope    []string `json:"scope,omitempty" jsonschema:"what may change: files, folders, globs, FILE.go#Declaration or FILE.md#Heading"`
-	Checks   []string `json:"checks,omitempty" jsonschema:"shell commands that must pass, besides the organisation's"`
+	Checks   []string `json:"checks,omitempty" jsonschema:"shell commands that must pass, besides the organisation's; only a seat with a shell can add one"`
 	Hands    string   `json:"hands,omitempty" jsonschema:"the seat that makes it; by default the builder"`
 	Eyes     string   `json:"eyes,omitempty" jsonschema:"the seat that reviews it; by default the reviewer"`
 }

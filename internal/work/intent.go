@@ -126,7 +126,7 @@ func Accept(tx *state.Tx, typed, evidence string, now time.Time) (state.Acceptan
 
 // AddRequest adds a request, alone or for the part that it names.
 func AddRequest(tx *state.Tx, by Actor, r state.Request, now time.Time) (_ state.Request, err error) {
-	if err := cmp.Or(r.Check(), checkNamed(tx, r)); err != nil {
+	if err := cmp.Or(r.Check(), checkCommands(tx, by, nil, r.Checks), checkNamed(tx, r)); err != nil {
 		return r, err
 	}
 	if r.Needs, err = resolveNeeds(tx, r.Needs); err != nil {
@@ -208,7 +208,7 @@ func Revise(tx *state.Tx, by Actor, typed string, change spec.Request, now time.
 		c.Checks = change.Checks
 	}
 	r.Hands, r.Eyes = cmp.Or(change.Hands, r.Hands), cmp.Or(change.Eyes, r.Eyes)
-	if err := cmp.Or(checkOwn(by, r.ID, r.Author, r.Declared), checkWanted(r), c.Check(), checkNamed(tx, r)); err != nil {
+	if err := cmp.Or(checkOwn(by, r.ID, r.Author, r.Declared), checkWanted(r), c.Check(), checkCommands(tx, by, r.Checks, c.Checks), checkNamed(tx, r)); err != nil {
 		return r, err
 	}
 	if job, _ := tx.OpenJob(r.ID); job.Phase == state.JobLanding || job.Phase == state.JobPushed {

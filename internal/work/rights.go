@@ -61,3 +61,12 @@ func (b bench) signed(command string) bool {
 	}
 	return slices.Contains(commands, command)
 }
+
+// checkCommands returns a refusal if a seat with no shell adds a check, which would run as one.
+func checkCommands(tx *state.Tx, by Actor, had, checks []string) error {
+	adds := slices.ContainsFunc(checks, func(command string) bool { return !slices.Contains(had, command) })
+	if adds && by.Name != spec.Operator && !slices.Contains(tx.Confirmed().Roster.Seats[by.Name].Tools, "shell") {
+		return fmt.Errorf(`%s has no "shell" tool, so it cannot add a check, which is a command: say in the done-when what must hold`, by.Name)
+	}
+	return nil
+}
