@@ -3,6 +3,8 @@ package e2e
 import (
 	"database/sql"
 	"fmt"
+	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -232,6 +234,32 @@ func TestDoOffersToLand(t *testing.T) {
 	}
 	if o.Read("no.txt") != "" || o.Read("yes.txt") == "" {
 		t.Error(o.Run("git", "log", "--stat"))
+	}
+}
+
+func TestOnlyTheCandidateThatWasShownLands(t *testing.T) {
+	t.Parallel()
+	o := workshop(t, "")
+	ui, do := o.UI(), o.Terminal("do", "a.txt")
+	do.Expect("Land it?")
+	listed := func(field string) string { return gjson.Get(o.Corpus("job", "list", "--json"), "jobs.0."+field).Str }
+	request, shown := listed("request"), listed("candidate")
+	o.Corpus("request", "revise", request, "--title", "b.txt")
+	o.Corpus("job", "start", "--wait", request)
+
+	do.Type("y\n")
+	do.Expect("not the latest candidate")
+	do.Exits(1)
+	press := func(commit string) (int, string) {
+		return ui.Do(ui.Request("/land", url.Values{"id": {request}, "commit": {commit}}))
+	}
+	for _, commit := range []string{shown, ""} {
+		if status, body := press(commit); status != http.StatusConflict || landings(o, request) != 0 {
+			t.Fatalf("the button for %q has landed another candidate: %d %s", commit, status, body)
+		}
+	}
+	if status, body := press(listed("candidate")); landings(o, request) != 1 || o.Read("b.txt") == "" {
+		t.Errorf("the latest candidate has not landed: %d %s", status, body)
 	}
 }
 

@@ -156,7 +156,7 @@ func (a *app) seeThrough(ctx context.Context, id string, land bool) (work.JobRep
 		a.notef(term.Plain, "Nothing has landed. Next: `corpus land %s`.", job.Request)
 		return job, nil
 	}
-	landing, err := call(ctx, a, verb.Land(), verb.WorkID{ID: job.ID})
+	landing, err := call(ctx, a, verb.Land(), verb.LandInput{WorkID: verb.WorkID{ID: job.ID}, Candidate: job.Candidate})
 	if err != nil {
 		return job, err
 	}
@@ -176,7 +176,8 @@ func describeLanding(l state.Landing) string {
 
 func (a *app) land() *cobra.Command {
 	return face(a, &cobra.Command{Use: "land REQUEST", Short: "Merge, check and land a candidate that has passed", Args: cobra.ExactArgs(1)},
-		verb.Land(), byID, func(l state.Landing) { a.out.Linef("%s", describeLanding(l)) })
+		verb.Land(), func(args []string) verb.LandInput { return verb.LandInput{WorkID: byID(args)} },
+		func(l state.Landing) { a.out.Linef("%s", describeLanding(l)) })
 }
 
 func (a *app) verdict() *cobra.Command {

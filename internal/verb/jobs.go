@@ -164,12 +164,18 @@ func Verdict() Verb[VerdictInput, state.Review] {
 	return verdict
 }
 
+// LandInput names the request to land.
+type LandInput struct {
+	WorkID
+	Candidate string `json:"candidate,omitempty" jsonschema:"the whole id of the commit that you have read; if another has taken its place, nothing lands"`
+}
+
 // Land lands a request.
-func Land() Verb[WorkID, state.Landing] {
-	return Verb[WorkID, state.Landing]{
+func Land() Verb[LandInput, state.Landing] {
+	return Verb[LandInput, state.Landing]{
 		Name: "land", For: Seats | Operators, Description: "Land a request whose candidate has passed, if the roster lets you. The checks run on the merged result.",
-		run: func(ctx context.Context, r *reconciler.Reconciler, c Caller, in WorkID) (state.Landing, error) {
-			return work.In(r).Land(ctx, c.actor(), in.ID)
+		run: func(ctx context.Context, r *reconciler.Reconciler, c Caller, in LandInput) (state.Landing, error) {
+			return work.In(r).Land(ctx, c.actor(), in.ID, in.Candidate)
 		},
 	}
 }

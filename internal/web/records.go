@@ -69,16 +69,12 @@ func diffLines(patch string) []string {
 
 // land lands a request, provided that its candidate is still the one that was shown.
 func (s *Server) land(req *http.Request) (string, error) {
-	id := req.PostFormValue("id")
-	jobs, err := verb.JobList().Call(req.Context(), s.r, verb.Operator(), verb.WorkFilter{})
-	if err != nil {
-		return "", err
+	in := verb.LandInput{WorkID: verb.WorkID{ID: req.PostFormValue("id")}, Candidate: req.PostFormValue("commit")}
+	if in.Candidate == "" {
+		return "", errors.New("say which candidate to land")
 	}
-	if !slices.ContainsFunc(jobs.Jobs, func(j work.JobReport) bool { return j.Request == id && j.Candidate == req.PostFormValue("commit") }) {
-		return "", errors.New("that is no longer the request's candidate, so nothing was landed: read it again")
-	}
-	landing, err := verb.Land().Call(lasting(req), s.r, verb.Operator(), verb.WorkID{ID: id})
-	return id + " is " + string(landing.Status) + ".", err
+	landing, err := verb.Land().Call(lasting(req), s.r, verb.Operator(), in)
+	return in.ID + " is " + string(landing.Status) + ".", err
 }
 
 type squadsPage struct {

@@ -20,8 +20,9 @@ const maxRaces = 10
 
 // Land puts a request's passed candidate on the branch or, where work lands by pushing,
 // on a branch of its own. It returns the receipt, also of a landing that was made before.
-func (s Shop) Land(ctx context.Context, by Actor, typed string) (state.Landing, error) {
-	b, err := s.claimLanding(ctx, by, typed)
+// If shown is set, it is the commit that the actor has seen, and no other candidate lands.
+func (s Shop) Land(ctx context.Context, by Actor, typed, shown string) (state.Landing, error) {
+	b, err := s.claimLanding(ctx, by, typed, shown)
 	if err == nil && b.step.ID != "" {
 		err = s.Locked(ctx, "land", func() error { return b.land(ctx, by) })
 		err = errors.Join(err, s.release(context.WithoutCancel(ctx), b.step))
@@ -33,7 +34,8 @@ func (s Shop) Land(ctx context.Context, by Actor, typed string) (state.Landing, 
 }
 
 // claimLanding waits until no other process acts for the job. It claims no step if the request has landed.
-func (s Shop) claimLanding(ctx context.Context, by Actor, typed string) (b bench, err error) {
+// The claim fixes the candidate, since a job that is landing can be neither revised nor sealed.
+func (s Shop) claimLanding(ctx context.Context, by Actor, typed, shown string) (b bench, err error) {
 	err = s.Await(ctx, state.Work, func() (done bool, err error) {
 		unsettled := s.Tend(ctx)
 		err = s.Store.Update(ctx, func(tx *state.Tx) error {
@@ -41,9 +43,14 @@ func (s Shop) claimLanding(ctx context.Context, by Actor, typed string) (b bench
 				return fmt.Errorf("%s is not among org.landing.seats, so it cannot land: tell the operator that the request is ready", by.Name)
 			}
 			job, err := FindJob(tx, typed)
-			if b = s.bench(tx, state.Step{Job: job.ID}); err != nil || job.Phase == state.JobLanded {
-				done = true
+			if err != nil {
 				return err
+			}
+			if b = s.bench(tx, state.Step{Job: job.ID}); shown != "" && shown != b.candidate.Commit {
+				return fmt.Errorf("%s is not the latest candidate of request %s, so nothing has landed: read it again", short(shown), job.Request)
+			}
+			if done = job.Phase == state.JobLanded; done {
+				return nil
 			}
 			if job.Phase != state.JobLanding && job.Phase != state.JobPushed {
 				if _, err := passOf(tx, job); err != nil {
