@@ -4,30 +4,18 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-
-	"corpus/internal/project"
 )
 
 func TestAPatchsIdentityCountsWhiteSpaceAndNotPlace(t *testing.T) {
-	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
-	ctx, dir := t.Context(), t.TempDir()
-	must := func(output string, err error) string {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return output
-	}
-	must(Run(ctx, dir, "init", "--quiet"))
-	p, err := project.Find(dir)
-	must("", err)
+	repo, must := newRepo(t)
+	ctx, dir := t.Context(), repo.Root
 	tree := func(text string) string {
 		must("", os.WriteFile(filepath.Join(dir, "a.py"), []byte(text), 0o600))
 		must(Run(ctx, dir, "add", "a.py"))
 		return must(Run(ctx, dir, "write-tree"))
 	}
 	const start = "if ok:\n    pay()\n"
-	id := func(base, added string) string { return must(Repo{p}.PatchID(ctx, tree(base), tree(base+added))) }
+	id := func(base, added string) string { return must(repo.PatchID(ctx, tree(base), tree(base+added))) }
 	reviewed := id(start, "    ship()\n")
 	if moved := id("import os\n"+start, "    ship()\n"); reviewed == "" || moved != reviewed {
 		t.Errorf("the change is %q, and %q a line further down", reviewed, moved)

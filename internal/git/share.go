@@ -42,8 +42,11 @@ func (r Repo) SwapRemote(ctx context.Context, remote, branch, old, commit string
 }
 
 // Follow moves a branch, and its checkouts, from one commit to another. It changes nothing
-// if that would touch uncommitted work.
+// if that would touch uncommitted work, or keep a rebase of the branch from finishing.
 func (r Repo) Follow(ctx context.Context, branch, from, to, why string) error {
+	if r.Rebasing(branch) {
+		return fmt.Errorf("%s is being rebased", branch)
+	}
 	checkouts, err := r.Attached(ctx, branch)
 	if err != nil || from == to {
 		return err

@@ -9,8 +9,6 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
-
-	"corpus/internal/project"
 )
 
 // contents returns each file's text or link, and whether it can be run.
@@ -42,23 +40,12 @@ func contents(t rapid.TB, dir string) map[string]string {
 // Whatever is done to a tree, its snapshot holds just that, and filling another tree,
 // however that was left, gives the same files.
 func TestSnapshotAndFillAgree(t *testing.T) {
-	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	if err := flag.Set("rapid.checks", "15"); err != nil {
 		t.Fatal(err)
 	}
-	ctx, dir := t.Context(), t.TempDir()
-	must := func(output string, err error) string {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return output
-	}
-	must(Run(ctx, dir, "init", "--quiet"))
-	must(call{dir: dir, env: append(Identity("AUTHOR", "a"), Identity("COMMITTER", "a")...)}.run(ctx, "commit", "--allow-empty", "-m", "Start"))
-	p, err := project.Find(dir)
-	repo := Repo{p}
-	commit := must(repo.Resolve(ctx, must("HEAD", err)))
+	repo, must := newRepo(t)
+	ctx := t.Context()
+	commit := must(repo.Resolve(ctx, "HEAD"))
 	maker, proof := Tree{repo, t.TempDir()}, Tree{repo, t.TempDir()}
 	must("", proof.Fill(ctx, commit))
 	rapid.Check(t, func(t *rapid.T) {
