@@ -1,80 +1,12 @@
 package git
 
 import (
-	"bytes"
 	"context"
-	"errors"
-	"fmt"
-	"os"
-	"os/exec"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
 
 	"corpus/internal/project"
 )
-
-// call is one run of the git program.
-type call struct {
-	dir, input    string
-	env, settings []string
-	// hooks lets the repository's hooks run. They may be files that a landing has changed.
-	hooks bool
-	// untrusted says that dir may hold pipes where git expects files.
-	untrusted bool
-}
-
-// run returns the output without its last line end, also if git fails.
-func (c call) run(ctx context.Context, args ...string) (string, error) {
-	settings := []string{"-c", "core.fsmonitor=false"}
-	for _, setting := range c.settings {
-		settings = append(settings, "-c", setting)
-	}
-	if !c.hooks {
-		settings = append(settings, "-c", "core.hooksPath=/dev/null")
-	}
-	cmd := exec.CommandContext(ctx, "git", append(settings, args...)...)
-	cmd.Dir, cmd.Env = c.dir, append(Environ(), c.env...)
-	// Unlike SIGKILL, SIGTERM lets git remove its locks.
-	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, 2*time.Second
-	if c.input != "" {
-		cmd.Stdin = strings.NewReader(c.input)
-	}
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	if c.untrusted { // Only a slow call pays for the search.
-		defer time.AfterFunc(time.Second, func() { removePipes(c.dir) }).Stop()
-	}
-	out, err := cmd.Output()
-	if errors.Is(err, exec.ErrWaitDelay) { // It succeeded, and a shared ssh connection holds its output open.
-		err = nil
-	}
-	if err != nil {
-		err = fmt.Errorf("git %s: %w: %s", args[0], err, strings.TrimSpace(stderr.String()))
-	}
-	return strings.TrimSuffix(string(out), "\n"), err
-}
-
-// Environ returns this process's variables, less those which, inside a git hook,
-// would point every command at the hook's repository, and less the store's URL.
-func Environ() []string {
-	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", project.StateVariable}, name)
-	})
-}
-
-// saidNo reports whether git exited with 1, which for a question is an answer.
-func saidNo(err error) bool {
-	var exit *exec.ExitError
-	return errors.As(err, &exit) && exit.ExitCode() == 1
-}
-
-// fields splits output that -z has delimited.
-func fields(output string) []string {
-	return strings.FieldsFunc(output, func(r rune) bool { return r == 0 })
-}
 
 // Repo is a project's commits and refs.
 type Repo struct{ project.Project }
@@ -126,13 +58,16 @@ type Change struct {
 	Status string
 	// NewMode is set if the path has come, gone, or changed its type or permissions.
 	NewMode bool
+
+	// mode and object are what the path has afterwards: zeros, if it has gone.
+	mode, object string
 }
 
 // changes reads the raw format, without renames.
 func changes(output string) (all []Change) {
 	for pair := range slices.Chunk(fields(output), 2) {
 		about := strings.Fields(pair[0])
-		all = append(all, Change{Path: pair[1], Status: about[4], NewMode: about[0] != ":"+about[1]})
+		all = append(all, Change{Path: pair[1], Status: about[4], NewMode: about[0] != ":"+about[1], mode: about[1], object: about[3]})
 	}
 	return all
 }
@@ -175,25 +110,25 @@ func (r Repo) Swap(ctx context.Context, branch, old, commit, why string) error {
 	return err
 }
 
-// Fetch brings a remote's ref to a ref of corpus's own, and returns its tip.
-func (r Repo) Fetch(ctx context.Context, remote, theirs, ref string) (string, error) {
-	if _, err := r.run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", "--refmap=",
-		remote, "+"+theirs+":"+ref); err != nil {
-		return "", err
-	}
-	return r.Resolve(ctx, ref)
+// Has reports whether the repository holds a commit.
+func (r Repo) Has(ctx context.Context, commit string) bool {
+	_, err := r.run(ctx, "cat-file", "-e", commit+"^{commit}")
+	return err == nil
 }
 
-// RemoteTip returns the commit at the end of a remote's branch, or "" if it has none.
-func (r Repo) RemoteTip(ctx context.Context, remote, branch string) (string, error) {
-	output, err := r.run(ctx, "ls-remote", remote, "refs/heads/"+branch)
-	commit, _, _ := strings.Cut(output, "\t")
-	return commit, err
+// FirstCommit returns one that the checked-out history begins with, or "" if there is none.
+func (r Repo) FirstCommit(ctx context.Context) string {
+	commit, _ := r.run(ctx, "rev-list", "--max-parents=0", "--max-count=1", "HEAD", "--") // It fails for a repository with no commit.
+	return commit
 }
 
-// Push makes a commit a branch of a remote, as the operator would: never by force,
-// and subject to their pre-push hook.
-func (r Repo) Push(ctx context.Context, remote, commit, branch string) error {
-	_, err := call{dir: r.Root, hooks: true}.run(ctx, "push", "--quiet", "--no-follow-tags", remote, commit+":refs/heads/"+branch)
-	return err
+// Unpushed returns the files that the commits of tip which other lacks have changed.
+func (r Repo) Unpushed(ctx context.Context, other, tip string) ([]string, error) {
+	output, err := r.run(ctx, "log", "--format=", "--name-only", "--no-renames", "--no-show-signature", "-m", "-z", other+".."+tip)
+	return fields(output), err
+}
+
+// MergeBase returns the newest commit that two share.
+func (r Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
+	return r.run(ctx, "merge-base", a, b)
 }
