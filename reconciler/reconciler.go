@@ -17,6 +17,7 @@ import (
 	"corpus/internal/hosts"
 	"corpus/internal/project"
 	"corpus/internal/site"
+	"corpus/spec"
 	"corpus/state"
 )
 
@@ -77,4 +78,9 @@ func (r *Reconciler) Await(ctx context.Context, topics state.Topic, done func() 
 		case <-time.After(recheck):
 		}
 	}
+}
+
+// Roster returns the confirmed declarations.
+func (r *Reconciler) Roster(ctx context.Context) (spec.Roster, error) {
+	return state.Read(ctx, r.Store, func(tx *state.Tx) spec.Roster { return tx.Confirmed().Roster })
 }

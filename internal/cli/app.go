@@ -8,16 +8,14 @@ import (
 	"os"
 	"strings"
 
-	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
-	"corpus/internal/door"
+	"corpus/internal/hosts"
 	"corpus/internal/project"
 	"corpus/internal/term"
 	"corpus/internal/verb"
 	"corpus/reconciler"
 	"corpus/spec"
-	"corpus/state"
 )
 
 // app is what one invocation's commands share. Results go to out, and progress and
@@ -37,67 +35,6 @@ type app struct {
 func (a *app) withJSON(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().BoolVar(&a.json, "json", false, "print JSON")
 	return cmd
-}
-
-// show prints a result as JSON if that was asked for, and otherwise for people.
-func show[T any](a *app, result T, human func()) error {
-	if a.json {
-		return term.JSON(a.out, result)
-	}
-	human()
-	return nil
-}
-
-// created prints the id of what a command has made: alone for a script, and in a
-// sentence for a person.
-func (a *app) created(id, sentence string) {
-	if !a.out.Terminal {
-		sentence = "%s"
-	}
-	a.out.Linef(sentence, id)
-}
-
-// notef tells the person at the terminal something that is not the command's result.
-func (a *app) notef(style term.Style, format string, args ...any) {
-	_ = a.out.Flush() // Its error is reported at the end.
-	a.err.Printf(style, format+"\n", args...)
-	_ = a.err.Flush()
-}
-
-// interactive reports whether a person can be asked.
-func (a *app) interactive() bool { return term.IsTerminal(a.in) && a.err.Terminal }
-
-// prompt asks a question on the terminal and returns the answer.
-func (a *app) prompt(ctx context.Context, question string) (string, error) {
-	_ = a.out.Flush() // Its error is reported at the end.
-	a.err.Print(term.Bold, question+" ")
-	if err := a.err.Flush(); err != nil {
-		return "", err
-	}
-	if a.typed == nil {
-		a.typed = bufio.NewReader(a.in)
-	}
-	answer := make(chan string, 1)
-	go func() {
-		line, _ := a.typed.ReadString('\n') // The end of input is an empty answer.
-		answer <- strings.TrimSpace(line)
-	}()
-	select {
-	case line := <-answer:
-		return line, nil
-	case <-ctx.Done():
-		return "", errors.New("interrupted")
-	}
-}
-
-// agree asks a question to which only a yes is a yes.
-func (a *app) agree(ctx context.Context, question string) (bool, error) {
-	answer, err := a.prompt(ctx, question+" [y/N]")
-	return isYes(answer), err
-}
-
-func isYes(answer string) bool {
-	return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes")
 }
 
 // text joins the words of a message, or reads it from stdin if it is "-".
@@ -129,7 +66,7 @@ func (a *app) close() error {
 
 // operator opens the organisation for a command that no seat may use.
 func (a *app) operator(ctx context.Context) (*reconciler.Reconciler, error) {
-	if os.Getenv(door.Variable) != "" {
+	if insideRun() {
 		return nil, reconciler.ErrInsideRun
 	}
 	r, err := a.open(ctx)
@@ -172,25 +109,6 @@ func (a *app) declared(ctx context.Context) (*reconciler.Reconciler, spec.Roster
 	return r, result.Roster, err
 }
 
-// call does a verb: inside a run through its door, as the seat, and otherwise as the operator.
-func call[In, Out any](ctx context.Context, a *app, v verb.Verb[In, Out], in In) (Out, error) {
-	return callWatching(ctx, a, v, in, nil)
-}
-
-// callWatching is call for a verb that waits for turns. Only the operator gets to watch them.
-func callWatching[In, Out any](ctx context.Context, a *app, v verb.Verb[In, Out], in In, watch func(state.Event)) (out Out, err error) {
-	if socket := os.Getenv(door.Variable); socket != "" {
-		return door.Call(ctx, socket, v, in)
-	}
-	r, err := a.operator(ctx)
-	if err != nil {
-		return out, err
-	}
-	caller := verb.Operator()
-	caller.Watch = watch
-	return v.Call(ctx, r, caller, in)
-}
-
 // completeSeat completes a first argument that is a seat's name.
 func (a *app) completeSeat(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 	var names []string
@@ -203,5 +121,35 @@ func (a *app) completeSeat(cmd *cobra.Command, args []string, _ string) ([]strin
 	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
-// count returns a number with its noun.
-func count(n int, noun string) string { return english.Plural(n, noun, "") }
+// inProject wraps the body of an operator's command that opens the store itself.
+func (a *app) inProject(run func(ctx context.Context, p project.Project, args []string) error) runFunc {
+	return func(cmd *cobra.Command, args []string) error {
+		if insideRun() {
+			return reconciler.ErrInsideRun
+		}
+		p, err := project.Find(".")
+		if err != nil {
+			return err
+		}
+		return run(cmd.Context(), p, args)
+	}
+}
+
+// checkPaths refuses typed paths that a seat may have led elsewhere. Inside a run there
+// is no need: the command can read only what its seat can.
+func (a *app) checkPaths(ctx context.Context, paths ...string) error {
+	if insideRun() {
+		return nil
+	}
+	r, err := a.open(ctx)
+	if err != nil {
+		return err
+	}
+	roster, err := r.Roster(ctx)
+	for _, path := range paths {
+		if path != "" {
+			err = errors.Join(err, hosts.CheckUnplanted(r.Project, roster, path))
+		}
+	}
+	return err
+}

@@ -21,15 +21,6 @@ import (
 	"corpus/state"
 )
 
-// render returns what a printing method would write to stdout.
-func (a *app) render(view func(*app)) string {
-	var text strings.Builder
-	aside := app{out: a.out.Like(&text)}
-	view(&aside)
-	_ = aside.out.Flush() // A builder cannot fail.
-	return text.String()
-}
-
 func (a *app) attach() *cobra.Command {
 	return &cobra.Command{
 		Use: "attach SEAT", Short: "Watch a seat's conversation live, and talk to it", GroupID: groupWork,
@@ -116,9 +107,7 @@ func (s *attachment) obey(ctx context.Context, line string) string {
 	default:
 		var sent verb.SendOutput
 		sent, err = verb.Send().Call(ctx, s.r, verb.Operator(), verb.SendInput{To: s.seat, Text: line})
-		if err == nil && sent.Messages[0].Held != "" {
-			note = "Your message waits, because " + sent.Messages[0].Held
-		}
+		note = sent.Note()
 	}
 	if err != nil {
 		note = err.Error()

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -17,16 +16,6 @@ import (
 	"corpus/spec"
 	"corpus/state"
 )
-
-func (a *app) printDiagnostics(diagnostics spec.Diagnostics) {
-	for _, d := range diagnostics {
-		style := term.Bad
-		if d.Warning {
-			style = term.Warn
-		}
-		a.notef(style, "%s", d)
-	}
-}
 
 func (a *app) validate() *cobra.Command {
 	return a.withJSON(&cobra.Command{
@@ -123,19 +112,6 @@ func (a *app) confirm() *cobra.Command {
 	}
 	cmd.Flags().Var(&life, "expires", "how long the confirmation lasts")
 	return cmd
-}
-
-// durationFlag is a flag that reads a duration as a roster does.
-type durationFlag spec.Duration
-
-func (d *durationFlag) String() string { return spec.Duration(*d).String() }
-func (*durationFlag) Type() string     { return "duration" }
-
-func (d *durationFlag) Set(text string) error {
-	if (*spec.Duration)(d).UnmarshalText([]byte(text)) != nil || *d <= 0 {
-		return errors.New(`want a duration such as "90s", "30m", "12h", "7d" or "2w"`)
-	}
-	return nil
 }
 
 func (a *app) apply() *cobra.Command {

@@ -43,6 +43,7 @@ const (
 	groupChange = "change"
 	groupRun    = "run"
 	groupWork   = "work"
+	groupMake   = "make"
 	groupRecord = "record"
 	groupSetup  = "setup"
 )

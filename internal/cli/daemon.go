@@ -17,6 +17,7 @@ import (
 	"corpus/internal/project"
 	"corpus/internal/supervisor"
 	"corpus/internal/term"
+	"corpus/internal/work"
 	"corpus/reconciler"
 	"corpus/spec"
 )
@@ -97,6 +98,20 @@ func (a *app) supervise() *cobra.Command {
 				return err
 			}
 			return r.Serve(cmd.Context(), census.Supervisor, args[0], func() error { return supervisor.Run(cmd.Context(), r, args[0]) })
+		},
+	}
+}
+
+func (a *app) step() *cobra.Command {
+	return &cobra.Command{
+		Use: reconciler.StepCommand + " STEP", Hidden: true, Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx := cmd.Context()
+			r, err := a.open(context.WithoutCancel(ctx))
+			if err != nil {
+				return err
+			}
+			return r.Serve(ctx, census.Step, args[0], func() error { return work.In(r).Step(ctx, args[0]) })
 		},
 	}
 }

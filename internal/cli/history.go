@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"math"
 	"strconv"
 	"time"
 
@@ -33,22 +32,6 @@ func (a *app) history() *cobra.Command {
 	cmd.Flags().UintVarP(&last, "last", "n", 0, "show only the last `N`")
 	cmd.Flags().BoolVar(&diffs, "diff", false, "show what each changed")
 	return cmd
-}
-
-// optional returns an argument that may be left out.
-func optional(args []string) string {
-	if len(args) == 0 {
-		return ""
-	}
-	return args[0]
-}
-
-// limit reads a flag for which 0 means no limit.
-func limit(n uint) int {
-	if n == 0 || n > math.MaxInt32 {
-		return math.MaxInt32
-	}
-	return int(n)
 }
 
 func (a *app) printHistory(receipts []state.Receipt, diffs bool) {

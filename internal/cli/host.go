@@ -5,14 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"corpus/internal/conformance"
 	"corpus/internal/doctor"
 	"corpus/internal/hosts"
-	"corpus/internal/term"
 	"corpus/reconciler"
 	"corpus/spec"
 )
@@ -107,35 +105,4 @@ func outcomeOf(ctx context.Context, check conformance.Check) doctor.Finding {
 		return doctor.Finding{Check: check.Name, Detail: err.Error()}
 	}
 	return doctor.Finding{Check: check.Name, OK: true, Detail: check.Rule}
-}
-
-// showFindings prints findings as they are made, and fails if any did.
-func (a *app) showFindings(examine func(found func(doctor.Finding))) error {
-	var report struct {
-		Checks []doctor.Finding `json:"checks"`
-	}
-	failed := false
-	examine(func(f doctor.Finding) {
-		if report.Checks, failed = append(report.Checks, f), failed || !f.OK; !a.json {
-			a.printFinding(f)
-		}
-	})
-	err := show(a, report, func() {})
-	if err == nil && failed {
-		err = exitCode(exitFailed)
-	}
-	return err
-}
-
-func (a *app) printFinding(f doctor.Finding) {
-	switch {
-	case f.Skipped:
-		a.out.Print(term.Faint, "skip  ")
-	case f.OK:
-		a.out.Print(term.Good, "ok    ")
-	default:
-		a.out.Print(term.Bad, "FAIL  ")
-	}
-	a.out.Linef("%s: %s", f.Check, strings.ReplaceAll(f.Detail, "\n", "\n      "))
-	_ = a.out.Flush() // Its error is reported at the end.
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corpus/internal/confirm"
 	"corpus/internal/project"
 	"corpus/internal/starter"
 	"corpus/internal/term"
@@ -181,26 +179,4 @@ func writeRoster(p project.Project, text string) error {
 	}
 	_, err = file.WriteString(text)
 	return errors.Join(err, file.Close())
-}
-
-// offerKey makes the operator's key if there is none, asking how to protect it.
-func (a *app) offerKey(ctx context.Context, choice string, interview bool) error {
-	key, err := reconciler.OperatorKey()
-	if err != nil {
-		return err
-	}
-	if _, err := key.Public(); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if choice == "" && interview {
-		a.notef(term.Plain, "You confirm changes with a key. Seats cannot read it, but an agent that you run outside\ncorpus can, unless it has a passphrase or is on a hardware key.")
-		if choice, err = a.prompt(ctx, "Key: plain, passphrase or hardware? [plain]"); err != nil {
-			return err
-		}
-	}
-	protection := confirm.Protection(cmp.Or(strings.ToLower(choice), string(confirm.Plain)))
-	if !slices.Contains([]confirm.Protection{confirm.Plain, confirm.Passphrase, confirm.Hardware}, protection) {
-		return usagef("a key is plain, passphrase or hardware, not %q", choice)
-	}
-	return key.New(ctx, protection)
 }

@@ -4,22 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"corpus/internal/census"
-	"corpus/internal/door"
 	"corpus/internal/git"
+	"corpus/internal/plain"
 	"corpus/internal/term"
 	"corpus/internal/verb"
 	"corpus/internal/work"
 	"corpus/reconciler"
 	"corpus/state"
 )
-
-func insideRun() bool { return os.Getenv(door.Variable) != "" }
 
 var errSeatWaits = errors.New("a seat cannot wait for a job, which needs its turn slot: start it without waiting, end your turn, and you will be told")
 
@@ -202,10 +198,8 @@ func (a *app) jobList() *cobra.Command {
 			style := map[state.Phase]term.Style{state.JobPassed: term.Good, state.JobParked: term.Bad, state.JobReturned: term.Warn}[job.Phase]
 			note, _, _ := strings.Cut(job.Note, "\n")
 			lease := job.Lease
-			if n := len(job.Scope); n == 1 {
-				lease += ": " + job.Scope[0]
-			} else if n > 1 {
-				lease += fmt.Sprintf(": %s and %d more", job.Scope[0], n-1)
+			if len(job.Scope) > 0 {
+				lease += ": " + plain.Few(job.Scope, 1)
 			}
 			rows = append(rows, []term.Cell{
 				{Style: term.Bold, Text: job.ID}, {Text: job.Request}, {Style: style, Text: string(job.Phase)}, {Text: job.Hands}, {Text: job.Eyes},
@@ -241,18 +235,4 @@ func (a *app) jobClean() *cobra.Command {
 		func(cleaned verb.Cleaned) {
 			a.out.Linef("Removed the trees of %s. Their candidates stay under refs/corpus/candidates/.", count(len(cleaned.Jobs), "job"))
 		})
-}
-
-func (a *app) step() *cobra.Command {
-	return &cobra.Command{
-		Use: reconciler.StepCommand + " STEP", Hidden: true, Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			ctx := cmd.Context()
-			r, err := a.open(context.WithoutCancel(ctx))
-			if err != nil {
-				return err
-			}
-			return r.Serve(ctx, census.Step, args[0], func() error { return work.In(r).Step(ctx, args[0]) })
-		},
-	}
 }

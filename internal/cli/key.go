@@ -1,15 +1,17 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"os"
+	"io/fs"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/crypto/ssh"
 
 	"corpus/internal/confirm"
-	"corpus/internal/door"
 	"corpus/internal/term"
 	"corpus/reconciler"
 )
@@ -17,7 +19,7 @@ import (
 // withKey wraps the body of a command that works on the user's key, and prints the key afterwards.
 func (a *app) withKey(change func(ctx context.Context, key confirm.Key, args []string) error) runFunc {
 	return func(cmd *cobra.Command, args []string) error {
-		if os.Getenv(door.Variable) != "" {
+		if insideRun() {
 			return reconciler.ErrInsideRun
 		}
 		key, err := reconciler.OperatorKey()
@@ -41,12 +43,17 @@ func (a *app) key() *cobra.Command {
 	return cmd
 }
 
+// protections returns the ways to keep a key, as they are typed.
+func protections() []string {
+	return []string{string(confirm.Plain), string(confirm.Passphrase), string(confirm.Hardware)}
+}
+
 const afterNewKey = "An organisation that trusted your old key needs `corpus key recover`. The old key is kept in old-keys."
 
 func (a *app) keyNew() *cobra.Command {
 	return &cobra.Command{
 		Use: "new plain|passphrase|hardware", Short: "Make a new key", Args: cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
-		ValidArgs: []string{string(confirm.Plain), string(confirm.Passphrase), string(confirm.Hardware)},
+		ValidArgs: protections(),
 		RunE: a.withKey(func(ctx context.Context, key confirm.Key, args []string) error {
 			return a.replaceKey(key, func() error { return key.New(ctx, confirm.Protection(args[0])) })
 		}),
@@ -86,8 +93,8 @@ func (a *app) keyRecover() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if agreed, err := a.agree(ctx, "Stop trusting the founder's key, and trust "+ssh.FingerprintSHA256(public)+"?"); err != nil || !agreed {
-				return errors.Join(errors.New("nothing was changed"), err)
+			if err := a.proceed(ctx, "Stop trusting the founder's key, and trust "+ssh.FingerprintSHA256(public)+"?"); err != nil {
+				return err
 			}
 			if err := r.Recover(ctx, public); err != nil {
 				return err
@@ -96,4 +103,26 @@ func (a *app) keyRecover() *cobra.Command {
 			return nil
 		}),
 	}
+}
+
+// offerKey makes the operator's key if there is none, asking how to protect it.
+func (a *app) offerKey(ctx context.Context, choice string, interview bool) error {
+	key, err := reconciler.OperatorKey()
+	if err != nil {
+		return err
+	}
+	if _, err := key.Public(); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if choice == "" && interview {
+		a.notef(term.Plain, "You confirm changes with a key. Seats cannot read it, but an agent that you run outside\ncorpus can, unless it has a passphrase or is on a hardware key.")
+		if choice, err = a.prompt(ctx, "Key: plain, passphrase or hardware? [plain]"); err != nil {
+			return err
+		}
+	}
+	protection := cmp.Or(strings.ToLower(choice), string(confirm.Plain))
+	if !slices.Contains(protections(), protection) {
+		return usagef("a key is plain, passphrase or hardware, not %q", choice)
+	}
+	return key.New(ctx, confirm.Protection(protection))
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 
@@ -70,39 +69,4 @@ func (a *app) machineGone() *cobra.Command {
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
 	return cmd
-}
-
-// insist returns an error unless the operator accepts a warning, on a terminal or with --yes.
-func (a *app) insist(ctx context.Context, yes bool, warning string) error {
-	if yes {
-		return nil
-	}
-	if !a.interactive() {
-		return errors.New(warning + " Add --yes to go on")
-	}
-	if agreed, err := a.agree(ctx, warning+" Go on?"); err != nil || !agreed {
-		return errors.Join(errors.New("nothing was changed"), err)
-	}
-	return nil
-}
-
-func (a *app) sync() *cobra.Command {
-	return a.withJSON(&cobra.Command{
-		Use: "sync", Short: "Commit and push the lockers' files, and no others", GroupID: groupRecord, Args: cobra.NoArgs,
-		RunE: a.asOperator(func(ctx context.Context, r *reconciler.Reconciler, _ []string) error {
-			synced, err := r.Sync(ctx)
-			for _, notice := range synced.Notices {
-				a.notef(term.Warn, "%s", notice)
-			}
-			if err != nil {
-				return err
-			}
-			return show(a, synced, func() {
-				a.out.Linef("Committed %s.", count(len(synced.Files), "locker file"))
-				if synced.Remote != "" {
-					a.out.Linef("This clone and %s are in step.", synced.Remote)
-				}
-			})
-		}),
-	})
 }

@@ -72,14 +72,6 @@ func (a *app) obligationAmend() *cobra.Command {
 	return cmd
 }
 
-// given returns a flag's value if it was set, and otherwise nil.
-func given[T any](cmd *cobra.Command, flag string, value *T) *T {
-	if cmd.Flags().Changed(flag) {
-		return value
-	}
-	return nil
-}
-
 func (a *app) obligationClose() *cobra.Command {
 	var in verb.ObligationCloseInput
 	var done, cancelled bool

@@ -81,13 +81,6 @@ func (a *app) printAction(action reconciler.Action) {
 	a.out.Print(term.Plain, "\n")
 }
 
-// printIndented begins every line with the prefix, so that no text can pass for an action.
-func (a *app) printIndented(style term.Style, prefix, text string) {
-	for line := range strings.Lines(text) {
-		a.out.Print(style, prefix+strings.TrimRight(line, "\r\n")+"\n")
-	}
-}
-
 func (a *app) printChanges(changes []state.Change) {
 	fields, width := fielddiff.Describe(changes), 0
 	for _, field := range fields {

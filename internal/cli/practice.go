@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"corpus/internal/practice"
 	"corpus/internal/term"
 	"corpus/internal/verb"
 )
@@ -23,11 +24,9 @@ func (a *app) practiceAdd() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			recorded, err := call(cmd.Context(), a, verb.PracticeAdd(), verb.PracticeInput{Title: args[0], Text: text, Paths: paths})
-			if err != nil {
-				return err
-			}
-			return show(a, recorded, func() { a.created(recorded.File, "Recorded %s.") })
+			return perform(cmd.Context(), a, verb.PracticeAdd(), verb.PracticeInput{Title: args[0], Text: text, Paths: paths}, func(p practice.Practice) {
+				a.printMade(p.File, "Recorded %s.")
+			})
 		},
 	})
 	cmd.Flags().StringArrayVar(&paths, "path", nil, "a `PATH` or glob that it governs (default the whole organisation)")
@@ -35,23 +34,17 @@ func (a *app) practiceAdd() *cobra.Command {
 }
 
 func (a *app) practiceList() *cobra.Command {
-	return a.withJSON(&cobra.Command{
-		Use: "list [PATH...]", Short: "Show the practices, or those that govern the paths",
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			found, err := call(cmd.Context(), a, verb.PracticeList(), verb.PracticesInput{Paths: paths})
-			if err != nil {
-				return err
-			}
-			return show(a, found, func() {
-				for _, p := range found.Practices {
-					a.printIndented(term.Bold, "", p.Title)
-					a.printIndented(term.Faint, "    ", p.File+", for "+cmp.Or(strings.Join(p.Paths, ", "), "the whole organisation"))
-					a.printIndented(term.Plain, "    ", p.Text)
-				}
-				if len(found.Practices) == 0 {
-					a.out.Linef("No practice is recorded. A seat records one with `corpus practice add`.")
-				}
-			})
-		},
-	})
+	return face(a, &cobra.Command{Use: "list [PATH...]", Short: "Show the practices, or those that govern the paths"},
+		verb.PracticeList(), func(paths []string) verb.PracticesInput { return verb.PracticesInput{Paths: paths} }, a.printPractices)
+}
+
+func (a *app) printPractices(found verb.Practices) {
+	for _, p := range found.Practices {
+		a.printIndented(term.Bold, "", p.Title)
+		a.printIndented(term.Faint, "    ", p.File+", for "+cmp.Or(strings.Join(p.Paths, ", "), "the whole organisation"))
+		a.printIndented(term.Plain, "    ", p.Text)
+	}
+	if len(found.Practices) == 0 {
+		a.out.Linef("No practice is recorded. A seat records one with `corpus practice add`.")
+	}
 }

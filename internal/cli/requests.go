@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,8 +12,6 @@ import (
 	"corpus/internal/work"
 	"corpus/state"
 )
-
-const groupMake = "make"
 
 // workCommands returns the commands that take a goal to a landed change.
 func (a *app) workCommands() []*cobra.Command {
@@ -32,104 +29,6 @@ func (a *app) workCommands() []*cobra.Command {
 		cmd.GroupID = groupMake
 	}
 	return commands
-}
-
-// face makes a command do a verb with the input that its arguments give, and show the result.
-func face[In, Out any](a *app, cmd *cobra.Command, v verb.Verb[In, Out], input func(args []string) In, human func(Out)) *cobra.Command {
-	cmd.RunE = func(cmd *cobra.Command, args []string) error { return perform(cmd.Context(), a, v, input(args), human) }
-	return a.withJSON(cmd)
-}
-
-func perform[In, Out any](ctx context.Context, a *app, v verb.Verb[In, Out], in In, human func(Out)) error {
-	out, err := call(ctx, a, v, in)
-	if err != nil {
-		return err
-	}
-	return show(a, out, func() { human(out) })
-}
-
-func byID(args []string) verb.WorkID { return verb.WorkID{ID: args[0]} }
-
-// listing is [face] for a list that takes --all.
-func listing[Out any](a *app, short string, v verb.Verb[verb.WorkFilter, Out], human func(Out)) *cobra.Command {
-	var filter verb.WorkFilter
-	cmd := &cobra.Command{Use: "list", Short: short, Args: cobra.NoArgs}
-	cmd.Flags().BoolVar(&filter.All, "all", false, "include what has ended")
-	return face(a, cmd, v, func([]string) verb.WorkFilter { return filter }, human)
-}
-
-// printMade shows a script the id of something new, and a person a sentence that begins with it.
-func (a *app) printMade(id, format string) {
-	if !a.out.Terminal {
-		format = "%s"
-	}
-	a.out.Linef(format, id)
-}
-
-func required(cmd *cobra.Command, flags ...string) {
-	for _, flag := range flags {
-		_ = cmd.MarkFlagRequired(flag) // It fails only for a flag that does not exist.
-	}
-}
-
-func (a *app) goalAdd() *cobra.Command {
-	cmd := &cobra.Command{Use: "add TITLE --done-when TEXT", Short: "Add a goal", Args: cobra.ExactArgs(1)}
-	doneWhen := cmd.Flags().String("done-when", "", "what you will see once it is met")
-	required(cmd, "done-when")
-	return face(a, cmd, verb.GoalAdd(), func(args []string) verb.GoalInput { return verb.GoalInput{Title: args[0], DoneWhen: *doneWhen} },
-		func(goal state.Aim) { a.printMade(goal.ID, "Added goal %s. Next: `corpus blueprint add %[1]s TITLE`.") })
-}
-
-func (a *app) blueprintAdd() *cobra.Command {
-	return face(a, &cobra.Command{Use: "add GOAL TITLE", Short: "Add a blueprint", Args: cobra.ExactArgs(2)}, verb.BlueprintAdd(),
-		func(args []string) verb.BlueprintInput { return verb.BlueprintInput{Goal: args[0], Title: args[1]} },
-		func(blueprint state.Aim) {
-			a.printMade(blueprint.ID, "Added blueprint %s. Next: `corpus part add %[1]s TITLE`.")
-		})
-}
-
-func (a *app) partAdd() *cobra.Command {
-	cmd := &cobra.Command{Use: "add BLUEPRINT TITLE", Short: "Add a part", Args: cobra.ExactArgs(2)}
-	needs := cmd.Flags().StringSlice("needs", nil, "the `ID` of a part or request that must land first")
-	return face(a, cmd, verb.PartAdd(), func(args []string) verb.PartInput {
-		return verb.PartInput{Blueprint: args[0], Title: args[1], Needs: *needs}
-	},
-		func(part state.Aim) {
-			a.printMade(part.ID, "Added part %s. Next: `corpus request add TITLE --part %[1]s`.")
-		})
-}
-
-func (a *app) goalList() *cobra.Command {
-	return listing(a, "Show the goals and all that is below them", verb.GoalList(), func(list verb.Goals) {
-		if a.printOutlines(0, list.Goals); len(list.Goals) == 0 {
-			a.out.Linef("No goals.")
-		}
-	})
-}
-
-func (a *app) printOutlines(depth int, outlines []work.Outline) {
-	for _, o := range outlines {
-		a.printLink(depth, o.Link)
-		a.printOutlines(depth+1, o.Below)
-	}
-}
-
-func (a *app) printLink(depth int, link work.Link) {
-	a.out.Printf(term.Bold, "%s%s %s", strings.Repeat("  ", depth), link.Kind, link.ID)
-	a.out.Printf(term.Faint, "  %s", link.Status)
-	a.out.Linef("  %s", strings.Join(strings.Fields(link.Title), " "))
-}
-
-func (a *app) goalAccept() *cobra.Command {
-	cmd := &cobra.Command{Use: "accept GOAL --evidence TEXT", Short: "Close a goal as met", Args: cobra.ExactArgs(1)}
-	evidence := cmd.Flags().String("evidence", "", "what you saw")
-	required(cmd, "evidence")
-	return face(a, cmd, verb.GoalAccept(), func(args []string) verb.AcceptInput { return verb.AcceptInput{Goal: args[0], Evidence: *evidence} },
-		func(acceptance state.Acceptance) {
-			if a.out.Linef("Accepted."); len(acceptance.Unlanded) > 0 {
-				a.notef(term.Warn, "The record says that these parts had not landed: %s.", strings.Join(acceptance.Unlanded, ", "))
-			}
-		})
 }
 
 // scopeFlag is --scope PATH...: it can be repeated, and words that follow it are further paths.
@@ -209,7 +108,7 @@ func (a *app) requestList() *cobra.Command {
 
 func (a *app) ready() *cobra.Command {
 	return face(a, &cobra.Command{Use: "ready", Short: "List the requests that could start, and start none", Args: cobra.NoArgs},
-		verb.Ready(), func([]string) verb.None { return verb.None{} }, a.printRequests)
+		verb.Ready(), noInput, a.printRequests)
 }
 
 func (a *app) printRequests(list verb.Requests) {

@@ -1,32 +1,17 @@
 package cli
 
 import (
-	"context"
 	"os"
 	"runtime"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
-	"corpus/internal/doctor"
 	"corpus/internal/door"
 	"corpus/internal/project"
 	"corpus/internal/verb"
-	"corpus/reconciler"
 	"corpus/spec"
 )
-
-func (a *app) doctor() *cobra.Command {
-	var live bool
-	cmd := a.withJSON(&cobra.Command{
-		Use: "doctor", Short: "Try git, the store, confinement and each host for real", GroupID: groupSetup, Args: cobra.NoArgs,
-		RunE: a.asOperator(func(ctx context.Context, r *reconciler.Reconciler, _ []string) error {
-			return a.showFindings(func(found func(doctor.Finding)) { doctor.Examine(ctx, r, live, found) })
-		}),
-	})
-	cmd.Flags().BoolVar(&live, "live", false, "also prove each host's login with one small, paid turn")
-	return cmd
-}
 
 func (a *app) mcp() *cobra.Command {
 	return &cobra.Command{

@@ -110,7 +110,7 @@ func (a *app) squadRevise() *cobra.Command {
 		},
 	}))
 	cmd.Flags().StringVar(&words, "feedback", "", "the preference, in the operator's own words, as `TEXT`")
-	_ = cmd.MarkFlagRequired("feedback") // It exists.
+	required(cmd, "feedback")
 	return cmd
 }
 
@@ -181,7 +181,7 @@ func (a *app) squadRestore() *cobra.Command {
 	})
 	cmd.Flags().StringVar(&receipt, "receipt", "", "the `ID` of the receipt to cite")
 	cmd.Flags().BoolVar(&toAfter, "installed", false, "go back to what the receipt installed instead")
-	_ = cmd.MarkFlagRequired("receipt") // It exists.
+	required(cmd, "receipt")
 	return cmd
 }
 

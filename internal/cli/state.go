@@ -6,13 +6,14 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/crypto/ssh"
+
+	"corpus/internal/plain"
+
 	xterm "golang.org/x/term"
 
-	"corpus/internal/door"
 	"corpus/internal/project"
 	"corpus/internal/term"
 	"corpus/reconciler"
@@ -20,20 +21,6 @@ import (
 
 func (a *app) state() *cobra.Command {
 	return parent("state", "Back up, restore, move or share the store", groupSetup, a.stateBackup(), a.stateRestore(), a.stateMove(), a.stateJoin())
-}
-
-// inProject wraps the body of an operator's command that opens the store itself.
-func (a *app) inProject(run func(ctx context.Context, p project.Project, args []string) error) runFunc {
-	return func(cmd *cobra.Command, args []string) error {
-		if os.Getenv(door.Variable) != "" {
-			return reconciler.ErrInsideRun
-		}
-		p, err := project.Find(".")
-		if err != nil {
-			return err
-		}
-		return run(cmd.Context(), p, args)
-	}
 }
 
 const urlHelp = "The URL comes from " + project.StateVariable + " or else from stdin, never from an argument, which other processes can see."
@@ -47,7 +34,7 @@ func (a *app) databaseURL() (string, error) {
 	} else if len(typed) == 0 {
 		typed, err = io.ReadAll(io.LimitReader(a.in, longest))
 	}
-	url := strings.TrimSpace(strings.TrimPrefix(string(typed), "\ufeff"))
+	url := plain.Trim(string(typed))
 	if url == "" {
 		err = cmp.Or(err, fmt.Errorf("give the database's URL on stdin, or in %s", project.StateVariable))
 	}

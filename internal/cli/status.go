@@ -15,16 +15,8 @@ import (
 )
 
 func (a *app) status() *cobra.Command {
-	return a.withJSON(&cobra.Command{
-		Use: "status", Short: "Show what each seat is doing", GroupID: groupRun, Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			status, err := call(cmd.Context(), a, verb.Status(), verb.None{})
-			if err != nil {
-				return err
-			}
-			return show(a, status, func() { a.printStatus(status) })
-		},
-	})
+	return face(a, &cobra.Command{Use: "status", Short: "Show what each seat is doing", GroupID: groupRun, Args: cobra.NoArgs},
+		verb.Status(), noInput, a.printStatus)
 }
 
 func (a *app) printHeadline(s reconciler.Status) {

@@ -74,51 +74,43 @@ func (a *app) send() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			sent, err := call(cmd.Context(), a, verb.Send(), verb.SendInput{To: args[0], Text: text, Room: room})
-			if err != nil {
-				return err
-			}
-			return show(a, sent, func() {
-				for _, m := range sent.Messages {
-					if a.out.Terminal {
-						a.out.Linef("Message %d is %s for %s. See `corpus logs %[3]s -f`.", m.ID, m.Status, m.To)
-					} else {
-						a.out.Linef("%d", m.ID)
-					}
-					if m.Held != "" {
-						a.notef(term.Warn, "It waits, because %s.", m.Held)
-					}
-				}
-			})
+			return perform(cmd.Context(), a, verb.Send(), verb.SendInput{To: args[0], Text: text, Room: room}, a.printDeliveries)
 		},
 	})
 	cmd.Flags().StringVar(&room, "room", "", "say it in this `ROOM`")
 	return cmd
 }
 
+func (a *app) printDeliveries(sent verb.SendOutput) {
+	for _, m := range sent.Messages {
+		if a.out.Terminal {
+			a.out.Linef("Message %d is %s for %s. See `corpus logs %[3]s -f`.", m.ID, m.Status, m.To)
+		} else {
+			a.out.Linef("%d", m.ID)
+		}
+		if m.Held != "" {
+			a.notef(term.Warn, "It waits, because %s.", m.Held)
+		}
+	}
+}
+
 func (a *app) inbox() *cobra.Command {
-	return a.withJSON(&cobra.Command{
-		Use: "inbox", Short: "Read your waiting messages", GroupID: groupWork, Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			inbox, err := call(cmd.Context(), a, verb.Inbox(), verb.None{})
-			if err != nil {
-				return err
-			}
-			return show(a, inbox, func() {
-				for _, m := range inbox.Messages {
-					a.out.Printf(term.Bold, "From %s", m.Sender)
-					if m.Room != "" {
-						a.out.Printf(term.Bold, " in %s", m.Room)
-					}
-					a.out.Printf(term.Faint, "  %s\n", m.Sent.Local().Format(time.DateTime))
-					a.printIndented(term.Plain, "    ", m.Text)
-				}
-				if len(inbox.Messages) == 0 {
-					a.out.Linef("No messages.")
-				} else if inbox.Remaining > 0 {
-					a.out.Linef("%d more are waiting.", inbox.Remaining)
-				}
-			})
-		},
-	})
+	return face(a, &cobra.Command{Use: "inbox", Short: "Read your waiting messages", GroupID: groupWork, Args: cobra.NoArgs},
+		verb.Inbox(), noInput, a.printInbox)
+}
+
+func (a *app) printInbox(inbox verb.InboxOutput) {
+	for _, m := range inbox.Messages {
+		a.out.Printf(term.Bold, "From %s", m.Sender)
+		if m.Room != "" {
+			a.out.Printf(term.Bold, " in %s", m.Room)
+		}
+		a.out.Printf(term.Faint, "  %s\n", m.Sent.Local().Format(time.DateTime))
+		a.printIndented(term.Plain, "    ", m.Text)
+	}
+	if len(inbox.Messages) == 0 {
+		a.out.Linef("No messages.")
+	} else if inbox.Remaining > 0 {
+		a.out.Linef("%d more are waiting.", inbox.Remaining)
+	}
 }

@@ -3,12 +3,12 @@ package orderbook
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"gonum.org/v1/gonum/graph/simple"
 	"gonum.org/v1/gonum/graph/topo"
 
+	"corpus/internal/plain"
 	"corpus/state"
 )
 
@@ -116,10 +116,7 @@ func (c *checker) checkCycles() {
 			ids[i] = c.obligations[node.ID()].ID
 		}
 		slices.Sort(ids)
-		list := strings.Join(ids[:min(len(ids), named)], ", ")
-		if len(ids) > named {
-			list += fmt.Sprintf(" and %d more", len(ids)-named)
-		}
+		list := plain.Few(ids, named)
 		for _, id := range ids {
 			cycles[id] = list
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"corpus/internal/plain"
 	"corpus/state"
 )
 
@@ -33,7 +34,7 @@ func Render(tx *state.Tx, seat string) []byte {
 
 // literal keeps text on its line of Markdown, and from becoming a tag, a link or an image.
 func literal(text string) string {
-	text = strings.Join(strings.Fields(text), " ")
+	text = plain.Line(text)
 	if strings.ContainsAny(text, `<[\`) {
 		return strings.NewReplacer(`\`, `\\`, "<", `\<`, "[", `\[`).Replace(text)
 	}

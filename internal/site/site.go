@@ -9,8 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
+	"corpus/internal/plain"
 	"corpus/internal/project"
 )
 
@@ -68,7 +68,7 @@ func (s Site) URL() (string, error) {
 		return "", err
 	}
 	text, err := os.ReadFile(path)
-	if url := strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff")); url != "" {
+	if url := plain.Trim(string(text)); url != "" {
 		return url, nil
 	}
 	return "", errors.Join(fmt.Errorf("this organisation's store is in PostgreSQL: set %s to its URL, or run `corpus state join`", project.StateVariable), err)

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"iter"
 	"strings"
 
 	"corpus/state"
@@ -37,12 +38,27 @@ func (r *Result) String() string {
 
 // Answer returns the result of a turn that has ended.
 func Answer(tx *state.Tx, turn int64) string {
-	const page = 256
 	var result Result
-	for events := tx.TurnEvents(turn, 0, page); len(events) > 0; events = tx.TurnEvents(turn, events[len(events)-1].ID, page) {
-		for _, event := range events {
-			result.Take(event)
-		}
+	for event := range Turn(tx, turn, 0) {
+		result.Take(event)
 	}
 	return result.String()
+}
+
+// Page is how many events are read at once.
+const Page = 256
+
+// Turn yields those of a turn's events that come after an id.
+func Turn(tx *state.Tx, turn, after int64) iter.Seq[state.Event] {
+	return func(yield func(state.Event) bool) {
+		for seen, more := after, true; more; {
+			events := tx.TurnEvents(turn, seen, Page)
+			more = len(events) == Page
+			for _, event := range events {
+				if seen = event.ID; !yield(event) {
+					return
+				}
+			}
+		}
+	}
 }

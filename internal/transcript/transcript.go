@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"corpus/internal/plain"
 	"corpus/state"
 )
 
@@ -55,16 +56,10 @@ func describe(e state.Event) string {
 func ending(what string, e state.Event) string {
 	line := fmt.Sprintf("%s ended: %s", what, e.Outcome)
 	if e.Text != "" {
-		line += " (" + strings.Join(strings.Fields(e.Text), " ") + ")"
+		line += " (" + plain.Line(e.Text) + ")"
 	}
 	return line
 }
 
 // Fold returns text on one line, cut short if it is long.
-func Fold(text string) string {
-	folded := []rune(strings.Join(strings.Fields(text[:min(len(text), 8*maxLine)]), " "))
-	if len(folded) > maxLine {
-		return string(folded[:maxLine-1]) + "…"
-	}
-	return string(folded)
-}
+func Fold(text string) string { return plain.Abridge(text[:min(len(text), 8*maxLine)], maxLine) }

@@ -12,12 +12,9 @@ import (
 	"corpus/state"
 )
 
-const (
-	eventPage = 256
-	// tendEvery is how often a waiting ask tends, so that it needs no loop, and looks for
-	// a hold. Each change wakes every ask, and a hundred must not all read the whole floor.
-	tendEvery = time.Second
-)
+// tendEvery is how often a waiting ask tends, so that it needs no loop, and looks for
+// a hold. Each change wakes every ask, and a hundred must not all read the whole floor.
+const tendEvery = time.Second
 
 // AskInput is one task.
 type AskInput struct {
@@ -104,14 +101,14 @@ func (w *waiter) advance(ctx context.Context) (over bool, err error) {
 		var events []state.Event
 		err = w.r.Store.View(ctx, func(tx *state.Tx) (err error) {
 			w.message, _ = tx.Message(w.message.ID)
-			events = tx.TurnEvents(w.message.ID, w.seen, eventPage)
+			events = tx.TurnEvents(w.message.ID, w.seen, transcript.Page)
 			over, err = w.judge(ctx, tx, thorough)
 			return err
 		})
 		for _, event := range events {
 			w.take(event)
 		}
-		more = len(events) == eventPage
+		more = len(events) == transcript.Page
 	}
 	if err != nil {
 		return true, errors.Join(err, unsettled)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"corpus/internal/transcript"
 	"corpus/internal/work"
 	"corpus/reconciler"
 	"corpus/state"
@@ -70,11 +71,12 @@ func (f *follower) news(tx *state.Tx) (events []state.Event) {
 		turns = append(turns, review.Turn)
 	}
 	for _, turn := range slices.Sorted(slices.Values(turns)) {
-		for more := turn >= f.turn; more; {
-			page := tx.TurnEvents(turn, f.seen, eventPage)
-			if f.turn, more = turn, len(page) == eventPage; len(page) > 0 {
-				f.seen, events = page[len(page)-1].ID, append(events, page...)
-			}
+		if turn < f.turn {
+			continue
+		}
+		f.turn = turn
+		for event := range transcript.Turn(tx, turn, f.seen) {
+			f.seen, events = event.ID, append(events, event)
 		}
 	}
 	return events

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 
+	"corpus/internal/plain"
 	"corpus/internal/work"
 	"corpus/reconciler"
 	"corpus/spec"
@@ -67,13 +68,9 @@ func do(ctx context.Context, r *reconciler.Reconciler, c Caller, in Terms) (work
 	if err := spec.CheckText("the text", in.Text, spec.MaxContract); err != nil {
 		return work.JobReport{}, err
 	}
-	in.Text = strings.TrimSpace(strings.TrimPrefix(in.Text, "\uFEFF"))
+	in.Text = plain.Trim(in.Text)
 	line, _, _ := strings.Cut(in.Text, "\n")
-	title := []rune(strings.Join(strings.Fields(line), " "))
-	if len(title) > subject {
-		title = append(title[:subject-1], '…')
-	}
-	if in.Title = cmp.Or(in.Title, string(title)); in.Title == in.Text {
+	if in.Title = cmp.Or(in.Title, plain.Abridge(line, subject)); in.Title == in.Text {
 		in.Text = ""
 	}
 	in.DoneWhen = cmp.Or(in.DoneWhen, "The change does what was asked, and nothing else.")

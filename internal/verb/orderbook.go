@@ -2,21 +2,11 @@ package verb
 
 import (
 	"context"
-	"slices"
 
 	"corpus/internal/orderbook"
 	"corpus/reconciler"
-	"corpus/spec"
 	"corpus/state"
 )
-
-// checkKnown refuses a seat's name, unless it is empty, that was never a seat's.
-func checkKnown(tx *state.Tx, seat string) error {
-	if seat == "" || seat == spec.Operator || tx.LastHolder(seat) != 0 || slices.Contains(tx.OrderBooks(), seat) {
-		return nil
-	}
-	return reconciler.FindSeat(tx.Confirmed().Roster, seat)
-}
 
 // ObligationListInput chooses obligations.
 type ObligationListInput struct {
@@ -49,11 +39,6 @@ func ObligationList() Verb[ObligationListInput, ObligationListOutput] {
 			return out, err
 		},
 	}
-}
-
-// IDInput names one record.
-type IDInput struct {
-	ID string `json:"id" jsonschema:"its id, or a unique start of it"`
 }
 
 // ObligationShowOutput is one obligation and the latest findings about it.

@@ -11,14 +11,6 @@ import (
 	"corpus/state"
 )
 
-// heldSeat is ownSeat for a verb that a seat may use only on itself.
-func heldSeat(c Caller, named string) (string, error) {
-	if c.Is == Seats && named != "" && named != c.Name {
-		return "", fmt.Errorf("you hold %s, and can do this only for it: send %s a message instead", c.Name, named)
-	}
-	return ownSeat(c, named)
-}
-
 // PinAddInput is a line to pin.
 type PinAddInput struct {
 	Seat string `json:"seat,omitempty" jsonschema:"yours by default"`

@@ -4,16 +4,20 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
+	"corpus/internal/plain"
 	"corpus/internal/prefix"
+	"corpus/reconciler"
 	"corpus/spec"
+	"corpus/state"
 )
 
 // cleanText returns a text for the record without a byte order mark, carriage returns
 // or the space around it, or says why it cannot be recorded.
 func cleanText(name, text string, limit int) (string, error) {
-	text = strings.TrimSpace(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n"))
+	text = strings.ReplaceAll(plain.Trim(text), "\r\n", "\n")
 	return text, spec.CheckText(name, text, limit)
 }
 
@@ -50,4 +54,25 @@ func page[T any](rows []T, size int) ([]T, bool) {
 		return []T{}, false
 	}
 	return rows[:min(len(rows), size)], len(rows) > size
+}
+
+// heldSeat is ownSeat for a verb that a seat may use only on itself.
+func heldSeat(c Caller, named string) (string, error) {
+	if c.Is == Seats && named != "" && named != c.Name {
+		return "", fmt.Errorf("you hold %s, and can do this only for it: send %s a message instead", c.Name, named)
+	}
+	return ownSeat(c, named)
+}
+
+// checkKnown refuses a seat's name, unless it is empty, that was never a seat's.
+func checkKnown(tx *state.Tx, seat string) error {
+	if seat == "" || seat == spec.Operator || tx.LastHolder(seat) != 0 || slices.Contains(tx.OrderBooks(), seat) {
+		return nil
+	}
+	return reconciler.FindSeat(tx.Confirmed().Roster, seat)
+}
+
+// IDInput names one record.
+type IDInput struct {
+	ID string `json:"id" jsonschema:"its id, or a unique start of it"`
 }

@@ -87,7 +87,7 @@ func phrases(query string) (found []string) {
 }
 
 func hit(tx *state.Tx, d state.Document) Hit {
-	h := Hit{Kind: d.Kind, ID: d.Ref, Excerpt: strings.Join(strings.Fields(d.Text), " ")}
+	h := Hit{Kind: d.Kind, ID: d.Ref, Excerpt: plain.Line(d.Text)}
 	switch d.Kind {
 	case state.DocFinding:
 		finding, _ := tx.Finding(d.Ref)

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"net/http"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -145,4 +146,22 @@ func (s *Server) act(back string, do func(*http.Request) (string, error)) http.H
 			http.Redirect(w, req, s.url(cmp.Or(back, path.Dir(req.URL.Path))), http.StatusSeeOther)
 		}
 	})
+}
+
+const (
+	// maxListed is the length of a list on a page, and maxText that of a file or a diff.
+	maxListed = 100
+	maxText   = 512 << 10
+)
+
+// asText returns the start of a file's content, if it is text.
+func asText(content []byte) string {
+	text, err := spec.Text(content[:min(len(content), maxText)])
+	switch {
+	case err != nil || slices.Contains(text, 0):
+		return "(This is not text.)"
+	case len(content) > maxText:
+		return string(text) + fmt.Sprintf("\n(Only the first %d KiB are shown.)", maxText>>10)
+	}
+	return string(text)
 }

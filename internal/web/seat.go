@@ -15,12 +15,6 @@ import (
 	"corpus/state"
 )
 
-const (
-	// maxListed is the length of a list on a page, and maxText that of a file or a diff.
-	maxListed = 100
-	maxText   = 512 << 10
-)
-
 type seatPage struct {
 	reconciler.SeatReport
 	Declared spec.Seat
@@ -80,47 +74,14 @@ func (s *Server) seat(req *http.Request, f *frame) (p seatPage, err error) {
 	return p, nil
 }
 
-// asText returns the start of a file's content, if it is text.
-func asText(content []byte) string {
-	text, err := spec.Text(content[:min(len(content), maxText)])
-	switch {
-	case err != nil || slices.Contains(text, 0):
-		return "(This is not text.)"
-	case len(content) > maxText:
-		return string(text) + fmt.Sprintf("\n(Only the first %d KiB are shown.)", maxText>>10)
-	}
-	return string(text)
-}
-
-type filePage struct{ Seat, Name, Text string }
-
-func (s *Server) lockerFile(req *http.Request, f *frame) (filePage, error) {
-	p := filePage{Seat: req.PathValue("seat"), Name: req.PathValue("file")}
-	f.Title, f.Section = p.Name, "chart"
-	org, err := state.Read(req.Context(), s.r.Store, func(tx *state.Tx) spec.Org { return tx.Confirmed().Roster.Org })
-	if err != nil {
-		return p, err
-	}
-	if !spec.ValidName(p.Seat) || spec.Reserved(strings.ToLower(p.Seat)) || org.Dir == "" {
-		return p, missing{errors.New("there is no such locker")}
-	}
-	content, err := desk.Of(s.r.Project, org, p.Seat).ReadLocker(p.Name, maxText+1)
-	if err != nil {
-		return p, missing{err}
-	}
-	p.Text = asText(content)
-	return p, nil
-}
-
 func (s *Server) steer(req *http.Request) (note string, err error) {
 	ctx, operator, seat := req.Context(), verb.Operator(), req.PathValue("seat")
 	switch req.PathValue("verb") {
 	case "send":
 		text := strings.ReplaceAll(req.PostFormValue("text"), "\r\n", "\n") // A form ends its lines so.
 		var sent verb.SendOutput
-		if sent, err = verb.Send().Call(ctx, s.r, operator, verb.SendInput{To: seat, Text: text}); err == nil && sent.Messages[0].Held != "" {
-			note = "Your message waits, because " + sent.Messages[0].Held
-		}
+		sent, err = verb.Send().Call(ctx, s.r, operator, verb.SendInput{To: seat, Text: text})
+		note = sent.Note()
 	case "interrupt":
 		_, err = verb.Interrupt().Call(ctx, s.r, operator, verb.SeatInput{Seat: seat})
 	case "allow":

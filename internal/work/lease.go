@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -122,4 +123,60 @@ func (s Shop) lease(tx *state.Tx, job *state.Job, wanted scope.Scope) error {
 // scopeOf returns the entries of a job's scope. With none, it may touch what is free.
 func scopeOf(job state.Job, request state.Request) []string {
 	return slices.Concat(request.Scope, job.Widened)
+}
+
+// Widen adds to a job's scope and lease. Its tree stays, and a job that was returned is sealed again.
+func (s Shop) Widen(ctx context.Context, by Actor, typed string, more []string) (job state.Job, err error) {
+	var entries []string
+	var b bench
+	find := func(tx *state.Tx) (err error) {
+		if job, err = findOpenJob(tx, by, typed); err != nil {
+			return err
+		}
+		b = s.bench(tx, state.Step{Job: job.ID})
+		request, _ := tx.Request(job.Request)
+		switch {
+		case len(request.Scope) == 0:
+			return fmt.Errorf("job %s has no scope to widen: it leases whatever it touches", job.ID)
+		case job.Phase == state.JobPassed || job.Phase == state.JobPushed:
+			return fmt.Errorf("job %s has passed within its scope: revise the request to ask for more", job.ID)
+		case by.Name == job.Hands && by.Name != request.Author:
+			return fmt.Errorf("a maker cannot widen its own scope: ask %s", request.Author)
+		}
+		job.Widened = append(job.Widened, more...)
+		request.Scope = scopeOf(job, request)
+		if entries != nil && !slices.Equal(entries, request.Scope) {
+			return errors.New("the scope has just been changed: widen it again")
+		}
+		entries = request.Scope
+		return request.Check()
+	}
+	if err := s.Store.View(ctx, find); err != nil {
+		return job, err
+	}
+	if err := b.gather(ctx); err != nil {
+		return job, err
+	}
+	wanted, err := s.survey(ctx, job.Base, entries)
+	if err != nil {
+		return job, err
+	}
+	err = s.Store.Update(ctx, func(tx *state.Tx) error {
+		if err := find(tx); err != nil {
+			return err
+		}
+		if err := s.lease(tx, &job, wanted); err != nil {
+			return err
+		}
+		// A verdict stands; only work that never reached one is looked at again.
+		if job.Phase == state.JobReturned && state.Candidates.Last(tx, job.ID).Fault != "" {
+			job.Phase, job.Note = state.JobSealing, ""
+		}
+		tx.SaveJob(job)
+		return nil
+	})
+	if err != nil {
+		return job, err
+	}
+	return job, s.Tend(ctx)
 }

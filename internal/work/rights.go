@@ -20,17 +20,6 @@ func checkStandIns(r state.Request, o Order) error {
 	return nil
 }
 
-// checkFamilies returns an error if a job's tree holds work by the family of its eyes.
-func checkFamilies(tx *state.Tx, job state.Job) error {
-	seats := tx.Confirmed().Roster.Seats
-	for _, maker := range makers(tx, job) {
-		if family := seats[maker].Family; family != "" && strings.EqualFold(family, seats[job.Eyes].Family) {
-			return fmt.Errorf("%s has worked in this job, and is of the model family %q as %s is: cancel the job or name other eyes", maker, family, job.Eyes)
-		}
-	}
-	return nil
-}
-
 // access returns the roster by which a command is confined as the maker. A check that
 // a seat wrote gets only what that seat has too, or it could borrow the maker's rights.
 func (b bench) access(command string) spec.Roster {
@@ -69,4 +58,26 @@ func checkCommands(tx *state.Tx, by Actor, had, checks []string) error {
 		return fmt.Errorf(`%s has no "shell" tool, so it cannot add a check, which is a command: say in the done-when what must hold`, by.Name)
 	}
 	return nil
+}
+
+// Actor is the operator, or a seat and the turn in which it acts.
+type Actor struct {
+	Name string
+	Turn int64
+}
+
+// mayChange returns a refusal unless the actor is the operator or the owner.
+func (a Actor) mayChange(what, owner string) error {
+	if a.Name == spec.Operator || a.Name == owner {
+		return nil
+	}
+	return fmt.Errorf("%s is for %s to change: send a message that says what you need", what, owner)
+}
+
+// checkOwn returns an error unless the actor may change something that was added while working.
+func checkOwn(by Actor, id, author string, declared bool) error {
+	if declared {
+		return fmt.Errorf("%s is declared under goals: change it there, and have the operator apply that", id)
+	}
+	return by.mayChange(id, author)
 }

@@ -154,35 +154,27 @@ func earlierWork(tx *state.Tx, request string) string {
 	return ""
 }
 
-// checkStartable returns an error unless this process has what the job's seats on this machine
-// start with. Another machine has its own variables and plugins.
-func (b bench) checkStartable(ctx context.Context) error {
-	for _, name := range []string{b.job.Hands, b.job.Eyes} {
-		if _, err := b.Catalog().Confirmed(ctx, b.roster.Hosts[b.roster.Seats[name].Host]); err != nil && b.placement.Here(name) {
-			return fmt.Errorf("seat %s cannot start: %w", name, err)
-		}
+// couldStart returns what would stop a new job on a request. It puts the tests of [Shop.Start],
+// but for those of the starter's own variables and of git, which may need the network.
+func (s Shop) couldStart(ctx context.Context, tx *state.Tx, r state.Request) error {
+	if _, ok := tx.OpenJob(r.ID); ok {
+		return errors.New("it has a job")
 	}
-	return nil
+	job, err := admit(tx, r, Order{})
+	if err != nil {
+		return err
+	}
+	wanted, err := s.readScope(r.Scope)
+	if err != nil {
+		return err
+	}
+	if err := s.lease(tx, &job, wanted); err != nil { // The job is not saved, so nothing is held.
+		return err
+	}
+	return s.checkHosts(ctx, tx.Confirmed().Roster, job)
 }
 
-// checkHosts returns an error unless the hosts of a job's seats can do their parts.
-func (s Shop) checkHosts(ctx context.Context, roster spec.Roster, job state.Job) error {
-	for _, name := range []string{job.Hands, job.Eyes} {
-		seat := roster.Seats[name]
-		host := roster.Hosts[seat.Host]
-		binary, err := s.Catalog().Find(ctx, host.Plugin)
-		can, shell := binary.Description.For(host.Options).GetCapabilities(), slices.Contains(seat.Tools, "shell")
-		switch {
-		case err != nil:
-			return fmt.Errorf("seat %s cannot start: %w", name, err)
-		case !can.GetModel():
-		case seat.Family == "":
-			return fmt.Errorf("the model family of seat %s is unknown, and a reviewer's must differ from the maker's: declare its family", name)
-		case name == job.Hands && !shell && !slices.Contains(seat.Tools, "edit"):
-			return fmt.Errorf(`seat %s cannot change a file: add "edit" to its tools, or name other hands`, name)
-		case name == job.Eyes && !shell && !can.GetMcp():
-			return fmt.Errorf(`seat %s could not give a verdict, as its host attaches no MCP server: add "shell" to its tools, or name other eyes`, name)
-		}
-	}
-	return nil
+// Ready returns the requests that could start, oldest first.
+func (s Shop) Ready(ctx context.Context, tx *state.Tx) []state.Request {
+	return slices.DeleteFunc(tx.Requests(false), func(r state.Request) bool { return s.couldStart(ctx, tx, r) != nil })
 }

@@ -210,34 +210,6 @@ func (b bench) afterMaking(tx *state.Tx, job *state.Job) error {
 	return nil
 }
 
-func (b bench) afterReview(tx *state.Tx, job *state.Job) error {
-	review := state.Reviews.Last(tx, job.ID)
-	turn, _ := tx.Message(review.Turn)
-	why, was := cutOff(tx, turn)
-	request, _ := tx.Request(job.Request)
-	findings := fmt.Sprintf("%s gave %s the verdict %s:\n\n%s", review.Seat, short(review.Commit), review.Verdict, reconciler.Quote(review.Text))
-	switch {
-	case review.Revision != request.Revision:
-		job.Phase, job.Facts = state.JobPreparing, "The request has been revised. Your tree is as you left it."
-	case review.Verdict == state.Pass && turn.Status == state.Done: // Until then, it could have been made stricter.
-		job.Phase, job.Facts = state.JobPassed, ""
-		reconciler.Coordinate(tx, *job, fmt.Sprintf("has passed its review. Nothing lands until `corpus land %s`.\n\n%s", job.Request, findings), b.Now())
-	case review.Verdict == state.Amend:
-		b.sendBack(tx, job, review.Seat+" asked for an amendment", findings)
-	case review.Verdict == state.Fail:
-		b.giveUp(tx, job, review.Seat+" failed it", findings)
-	case review.Seat != job.Eyes:
-		job.Phase = state.JobSealing
-	case was:
-		reconciler.Park(tx, job, state.JobSealing, why, b.Now())
-	case review.Verdict == state.Pass:
-		reconciler.Park(tx, job, state.JobSealing, fmt.Sprintf("the turn of %s failed, so its pass does not count. %s", review.Seat, turn.Error), b.Now())
-	default:
-		reconciler.Park(tx, job, state.JobSealing, fmt.Sprintf("the turn of %s ended with no verdict, which is not a pass. %s", review.Seat, turn.Error), b.Now())
-	}
-	return nil
-}
-
 // sendBack gives the maker another turn with the facts, if the revision has an amendment left.
 func (b bench) sendBack(tx *state.Tx, job *state.Job, why, facts string) {
 	contract := state.Contracts.Last(tx, job.Request)

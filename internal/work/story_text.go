@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"corpus/internal/budget"
+	"corpus/internal/plain"
 	"corpus/reconciler"
 	"corpus/state"
 )
@@ -24,7 +25,7 @@ func (p *page) heading(level int, text string) {
 }
 
 func (p *page) item(depth int, format string, args ...any) {
-	fmt.Fprintf(p, "%s- %s\n", strings.Repeat("  ", depth), strings.Join(strings.Fields(fmt.Sprintf(format, args...)), " "))
+	fmt.Fprintf(p, "%s- %s\n", strings.Repeat("  ", depth), plain.Line(fmt.Sprintf(format, args...)))
 }
 
 func (p *page) quote(depth int, text string) {

@@ -3,7 +3,6 @@ package work
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -146,81 +145,4 @@ func (s Shop) nextFor(ctx context.Context, tx *state.Tx, link Link) string {
 		}
 		return fmt.Sprintf("It is ready: `corpus job start %s`.", link.ID)
 	}
-}
-
-// Next says what a job waits for.
-func Next(tx *state.Tx, job state.Job) string {
-	request, _ := tx.Request(job.Request)
-	switch {
-	case job.Phase == state.JobMaking:
-		return fmt.Sprintf("It is with its maker, %s.", job.Hands)
-	case job.Phase == state.JobReviewing:
-		return fmt.Sprintf("It is with its reviewer, %s.", job.Eyes)
-	case job.Phase == state.JobPushed:
-		landing := state.Landings.Last(tx, job.ID)
-		return fmt.Sprintf("It is pushed as %s, and lands once it is merged into %s on %s.", landing.Head, landing.Branch, landing.Remote)
-	case !job.Phase.Waiting():
-		return fmt.Sprintf("It is %s.", job.Phase)
-	case job.Phase == state.JobParked:
-		return fmt.Sprintf("It is parked. Put right the cause, then `corpus job start %s`.", job.Request)
-	case job.Revision != request.Revision:
-		return fmt.Sprintf("Its request has been revised since: `corpus job start %s`.", job.Request)
-	case job.Phase == state.JobPassed:
-		return fmt.Sprintf("It has passed its review: `corpus land %s`.", job.Request)
-	default:
-		return fmt.Sprintf("It has not passed. Revise the request and start it again, or widen or cancel the job; see `corpus story %s`.", job.Request)
-	}
-}
-
-// couldStart returns what would stop a new job on a request. It puts the tests of [Shop.Start],
-// but for those of the starter's own variables and of git, which may need the network.
-func (s Shop) couldStart(ctx context.Context, tx *state.Tx, r state.Request) error {
-	if _, ok := tx.OpenJob(r.ID); ok {
-		return errors.New("it has a job")
-	}
-	job, err := admit(tx, r, Order{})
-	if err != nil {
-		return err
-	}
-	wanted, err := s.readScope(r.Scope)
-	if err != nil {
-		return err
-	}
-	if err := s.lease(tx, &job, wanted); err != nil { // The job is not saved, so nothing is held.
-		return err
-	}
-	return s.checkHosts(ctx, tx.Confirmed().Roster, job)
-}
-
-// Ready returns the requests that could start, oldest first.
-func (s Shop) Ready(ctx context.Context, tx *state.Tx) []state.Request {
-	return slices.DeleteFunc(tx.Requests(false), func(r state.Request) bool { return s.couldStart(ctx, tx, r) != nil })
-}
-
-// Outline is an aim or a request, with all that is below it.
-type Outline struct {
-	Link
-	Below []Outline `json:"below,omitempty"`
-}
-
-// Goals returns the goals that are open, or all.
-func Goals(tx *state.Tx, closedToo bool) (goals []Outline) {
-	for _, goal := range tx.Aims("") {
-		if closedToo || closedAs(tx, goal) == "" {
-			goals = append(goals, outline(tx, goal.ID))
-		}
-	}
-	return goals
-}
-
-func outline(tx *state.Tx, id string) (o Outline) {
-	o.Link, _ = describe(tx, id)
-	for _, aim := range aimsInOrder(tx, id) {
-		o.Below = append(o.Below, outline(tx, aim.ID))
-	}
-	for _, request := range tx.RequestsFor(id) {
-		link, _ := describe(tx, request.ID)
-		o.Below = append(o.Below, Outline{Link: link})
-	}
-	return o
 }

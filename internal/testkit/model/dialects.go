@@ -37,7 +37,7 @@ func claude(id string, s Step, request Request) []Args {
 		name = "mcp__" + s.target + "__" + s.text
 	case delegate:
 		name, args = "Agent", Args{"subagent_type": s.target, "description": "A task", "prompt": s.text}
-	case say, native:
+	case say:
 	}
 	block, delta, stop := Args{"type": "text", "text": ""}, Args{"type": "text_delta", "text": s.text}, "end_turn"
 	if s.action != say {
@@ -72,7 +72,7 @@ func codex(id string, s Step, request Request) []Args {
 		if scripted {
 			space, args["task_name"], args["fork_turns"], scripted = "collaboration", "task_"+id, "none", false
 		}
-	case say, native:
+	case say:
 	}
 	item := Args{"type": "function_call", "call_id": "call_" + id, "name": name, "arguments": encode(args)}
 	switch {
@@ -103,7 +103,7 @@ func opencode(id string, s Step, _ Request) []Args {
 		name = s.target + "_" + s.text
 	case delegate:
 		name, args = "task", Args{"subagent_type": s.target, "description": "A task", "prompt": s.text}
-	case say, native:
+	case say:
 	}
 	delta, stop := Args{"role": "assistant", "content": s.text}, "stop"
 	if s.action != say {
@@ -128,7 +128,7 @@ func gemini(_ string, s Step, _ Request) []Args {
 		name = "mcp_" + s.target + "_" + s.text
 	case delegate:
 		name, args = "invoke_agent", Args{"agent_name": s.target, "prompt": s.text}
-	case say, native:
+	case say:
 	}
 	part := Args{"text": s.text}
 	if s.action != say {

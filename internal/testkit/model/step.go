@@ -28,7 +28,6 @@ const (
 	write
 	mcp
 	delegate
-	native
 )
 
 // Say answers with text, which ends the turn.
@@ -50,9 +49,6 @@ func MCP(server, tool string, args Args) Step {
 
 // Delegate gives a task to a subagent. Codex does not wait for it.
 func Delegate(agent, task string) Step { return Step{action: delegate, target: agent, text: task} }
-
-// Native calls a tool by the program's own name for it.
-func Native(tool string, args Args) Step { return Step{action: native, text: tool, args: args} }
 
 // Refuse answers with an HTTP error.
 func Refuse(status int, headers map[string]string) Step {
