@@ -48,7 +48,7 @@ linters:
           files: ["!**/spec/**"]
           deny: [{pkg: cuelang.org/go, desc: only spec imports CUE}]
         sql:
-          files: ["!**/state/**", "!$test"]
+          files: ["!**/state/**", "!**/testkit/**", "!$test"]
           deny: [{pkg: database/sql, desc: only state speaks SQL}]
         spec:
           files: ["**/spec/**", "!$test"]

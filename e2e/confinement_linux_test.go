@@ -140,7 +140,7 @@ func TestConfinement(t *testing.T) {
 			defer listener.Close()
 			o.Env = append(o.Env, "SSH_AUTH_SOCK="+socket)
 			o.Corpus("apply", "--yes")
-			testkit.Eventually(func() bool { return o.Seat("other").Status == reconciler.Idle })
+			o.AwaitStatus("other", reconciler.Idle)
 			if _, err := exec.LookPath("perl"); err == nil {
 				o.Corpus("ask", "free", dialScript(socket)) // The attempt itself is sound.
 			}
@@ -167,7 +167,7 @@ func TestUnconfinedSeatIsNotTheOperator(t *testing.T) {
 		t.Errorf("the plan does not warn:\n%s", plan)
 	}
 	o.Corpus("apply", "--yes")
-	testkit.Eventually(func() bool { return o.Seat("other").Status == reconciler.Idle })
+	o.AwaitStatus("other", reconciler.Idle)
 	for script, want := range map[string]string{
 		`cd "$CORPUS_PROJECT"; env -i HOME=$HOME "$(command -v corpus)" apply --yes`:                    "only the operator",
 		`cd "$CORPUS_PROJECT"; (env -u CORPUS_DOOR setsid sh -c 'sleep 0.1; corpus down' 2>&1 &) | cat`: "only the operator",
@@ -239,7 +239,7 @@ func TestMarkAloneOpensNoDoor(t *testing.T) {
 	}
 	o := confinedOrg(t)
 	o.Corpus("apply", "--yes")
-	testkit.Eventually(func() bool { return o.Seat("other").Status == reconciler.Idle })
+	o.AwaitStatus("other", reconciler.Idle)
 	run := o.Seat("other").Run
 	stray := o.Command("prlimit", fmt.Sprintf("--locks=%d:", hosts.Mark(run)), "env", door.Variable+"="+door.Path(run), "corpus", "status")
 	if output, _ := stray.CombinedOutput(); !strings.Contains(string(output), "only to its own run") {

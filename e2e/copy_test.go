@@ -15,9 +15,7 @@ seats: a: {duty: "d", reason: "r", host: "local", options: command: ["sh"]}`
 
 func TestACopyLeavesTheOriginalAlone(t *testing.T) {
 	t.Parallel()
-	o := testkit.New(t)
-	o.Write("roster.cue", shellSeat)
-	o.Corpus("apply", "--yes")
+	o := testkit.Applied(t, shellSeat)
 	o.Corpus("up")
 	o.Corpus("send", "a", "echo >begun; until test -e go; do sleep 0.05; done; echo first >>turns")
 	o.Corpus("send", "a", "echo second >>turns")
@@ -54,27 +52,20 @@ func TestAMovedProjectGoesOnWithItsJob(t *testing.T) {
 	for name, move := range map[string]string{"renamed": `mv "$0" "$1"`, "to another disk": `cp -a "$0" "$1" && rm -rf "$0"`} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			o := testkit.New(t)
-			o.Write("roster.cue", shellSeat+`
+			o := testkit.Applied(t, shellSeat+`
 seats: [string]: {duty: "d", reason: "r", host: "local"}
 seats: maker: {role: "builder", options: command: ["sh", "-c", "git log -1 && cd $CORPUS_TREE && echo made >made.txt"]}
 seats: judge: {role: "reviewer", options: command: ["corpus", "verdict", "pass", "fine"]}`)
-			o.Corpus("apply", "--yes")
 			o.Corpus("pause", "maker")
-			request := strings.TrimSpace(o.Corpus("request", "add", "Make it", "--done-when", "it is made", "--scope", "made.txt"))
+			request := o.Request("Make it", "made.txt")
 			o.Corpus("job", "start", request)
-			awaitJob := func(phase string) {
-				if !testkit.Eventually(func() bool { return strings.Contains(o.Corpus("job", "list", "--json"), `"phase": "`+phase+`"`) }) {
-					t.Fatalf("the job is never %s:\n%s", phase, o.Corpus("story", request))
-				}
-			}
-			awaitJob("making")
+			o.AwaitPhase("making")
 			o.Corpus("down")
 			from, to := o.Dir, filepath.Join(testkit.TempDir(t), "moved")
 			o.Run("sh", "-c", "cd / && "+move, from, to)
 			o.Dir = to
 			o.Corpus("resume", "maker")
-			awaitJob("passed")
+			o.AwaitPhase("passed")
 			o.Corpus("land", request)
 			if _, err := os.Stat(from); err == nil || o.Read("made.txt") != "made\n" {
 				t.Errorf("the old folder has come back, or the new one has %q", o.Read("made.txt"))

@@ -19,10 +19,7 @@ seats: {lead: {}, helper: reportsTo: "lead", stranger: {}}
 
 func pair(t *testing.T) *testkit.Org {
 	t.Helper()
-	o := testkit.New(t)
-	o.Write("roster.cue", pairRoster)
-	o.Corpus("apply", "--yes")
-	return o
+	return testkit.Applied(t, pairRoster)
 }
 
 func TestMCP(t *testing.T) {

@@ -7,7 +7,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -18,9 +17,8 @@ import (
 func TestPluginAuthorsPage(t *testing.T) {
 	t.Parallel()
 	source, err := filepath.Abs("..")
-	page, readErr := os.ReadFile(filepath.Join(source, "docs", "plugins.md"))
-	if err != nil || readErr != nil {
-		t.Fatal(err, readErr)
+	if err != nil {
+		t.Fatal(err)
 	}
 	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
@@ -28,8 +26,8 @@ func TestPluginAuthorsPage(t *testing.T) {
 	}))
 	defer api.Close()
 	var blocks []string
-	for _, match := range regexp.MustCompile("(?s)```\\w+\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
-		blocks = append(blocks, strings.ReplaceAll(match[1], "http://127.0.0.1:11434", api.URL))
+	for _, block := range testkit.Blocks(t, "../docs/plugins.md") {
+		blocks = append(blocks, strings.ReplaceAll(block.Text, "http://127.0.0.1:11434", api.URL))
 	}
 	if len(blocks) != 6 {
 		t.Fatalf("the page has %d blocks", len(blocks))

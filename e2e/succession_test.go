@@ -138,7 +138,7 @@ func TestSuccessionsSurviveKills(t *testing.T) {
 		seats: seat: {role: "main", duty: "Hand on.", reason: "A test.", host: "local"}`, self))
 	r.Corpus("apply", "--yes")
 	r.Corpus("up")
-	if r.store, err = state.Open(t.Context(), filepath.Join(r.Dir, ".git", "corpus")); err != nil {
+	if r.store, err = state.Open(t.Context(), r.State()); err != nil {
 		t.Fatal(err)
 	}
 	defer r.store.Close()

@@ -1,14 +1,12 @@
 package e2e
 
 import (
-	"database/sql"
 	"fmt"
 	"net/http"
 	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -24,21 +22,16 @@ import (
 // names, and whose reviewer passes everything.
 func workshop(t *testing.T, more string) *testkit.Org {
 	t.Helper()
-	o := testkit.New(t)
-	o.Write("roster.cue", `org: name: "demo"
+	return testkit.Applied(t, `org: name: "demo"
 hosts: local: plugin: "exec"
 seats: [string]: {duty: "Work.", reason: "A test.", host: "local"}
 seats: builder: {role: "builder", reportsTo: "lead", options: command: ["sh", "-c", #"echo made > "$(sed -n 's/^> //p' | head -n 1)""#]}
 seats: reviewer: {role: "reviewer", options: command: ["corpus", "verdict", "pass", "Good."]}
 seats: lead: options: command: ["sh"]
 `+more)
-	o.Corpus("apply", "--yes")
-	return o
 }
 
-func requestFile(o *testkit.Org, file string) string {
-	return strings.TrimSpace(o.Corpus("request", "add", file, "--done-when", "It exists.", "--scope", file))
-}
+func requestFile(o *testkit.Org, file string) string { return o.Request(file, file) }
 
 // together runs corpus n times at once, and returns how many of them succeeded.
 func together(t *testing.T, o *testkit.Org, n int, args func(i int) []string) int {
@@ -129,14 +122,7 @@ func TestAnUnreadableLeaseBlocksUntilItEnds(t *testing.T) {
 	t.Parallel()
 	o := workshop(t, "")
 	job := strings.TrimSpace(o.Corpus("job", "start", "--wait", requestFile(o, "a.txt")))
-	db, err := sql.Open("sqlite", filepath.Join(o.Dir, ".git", "corpus", "state.db")+"?_pragma=busy_timeout(30000)")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer db.Close()
-	if _, err := db.ExecContext(t.Context(), `UPDATE jobs SET lease = '[{"pa'`); err != nil {
-		t.Fatal(err)
-	}
+	o.Alter(`UPDATE jobs SET lease = '[{"pa'`)
 	other := requestFile(o, "b.txt")
 	if output, err := o.Command("corpus", "job", "start", "--past", other).CombinedOutput(); err == nil || !strings.Contains(string(output), job+" cannot be read") {
 		t.Fatalf("the start said: %s", output)
@@ -208,9 +194,7 @@ func TestAKillAtEveryStepYieldsOneLanding(t *testing.T) {
 func TestAKillAtEveryStepYieldsOnePush(t *testing.T) {
 	t.Parallel()
 	o := workshop(t, `org: landing: {remote: "origin", command: "echo $CORPUS_REQUEST >> announced"}`)
-	remote := testkit.TempDir(t)
-	o.Run("git", "clone", "--quiet", "--bare", ".", remote)
-	o.Run("git", "remote", "add", "origin", remote)
+	o.AddRemote()
 	killLandings(t, o, func(request, _ string, n int) {
 		landing := o.Corpus("land", request, "--json")
 		pushed := o.Run("git", "ls-remote", "origin", gjson.Get(landing, "head").Str)
@@ -295,16 +279,10 @@ func TestWorkOverMCP(t *testing.T) {
 
 func TestTheManualsExampleLands(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile("../docs/work.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	block := func(language string) string {
-		return string(regexp.MustCompile("(?s)```" + language + "\n(.*?)```").FindSubmatch(page)[1])
-	}
+	blocks := testkit.Blocks(t, "../docs/work.md")
 	o := testkit.New(t)
-	o.Write("roster.cue", block("cue"))
-	o.Run("sh", "-ec", block("sh"))
+	o.Write("roster.cue", blocks[0].Text)
+	o.Run("sh", "-ec", blocks[1].Text)
 	if log := o.Run("git", "log", "-1"); !strings.Contains(o.Read("GREETING"), "Hello, world") || !strings.Contains(log, "Corpus-Reviewer: reviewer") {
 		t.Error(log)
 	}

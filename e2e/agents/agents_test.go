@@ -57,17 +57,10 @@ func (o trial) fails(args ...string) string {
 	return string(output)
 }
 
-func (o trial) await(what string, holds func() bool) {
-	o.t.Helper()
-	if !testkit.Eventually(holds) {
-		o.t.Fatalf("gave up waiting until %s", what)
-	}
-}
-
 // rest waits for the seat's run to end, so that the next turn is in a new process.
 func (o trial) rest() {
 	o.t.Helper()
-	o.await("the run has ended", func() bool { return o.Seat("a").Run == "" })
+	testkit.Await(o.t, "the run has ended", func() bool { return o.Seat("a").Run == "" })
 }
 
 func (o trial) has(what, text string, parts ...string) {

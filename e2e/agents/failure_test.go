@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"corpus/internal/proc"
+	"corpus/internal/testkit"
 	"corpus/internal/testkit/model"
 	"corpus/reconciler"
 )
@@ -33,7 +34,7 @@ func TestRateLimit(t *testing.T) {
 		o.Model.Script(model.Refuse(http.StatusTooManyRequests, map[string]string{"Retry-After": "40"}).Forever())
 		began := time.Now()
 		o.Corpus("send", "a", "Hello?")
-		o.await("the seat waits", func() bool { return o.Seat("a").Status == reconciler.Waiting })
+		testkit.Await(o.t, "the seat waits", func() bool { return o.Seat("a").Status == reconciler.Waiting })
 		seat := o.Seat("a")
 		o.has("the reason", seat.Detail, "rate limited")
 		// Only two of the programs pass the time on. For the others, corpus waits a minute.
@@ -84,8 +85,8 @@ func TestInterruptWhileTheModelThinks(t *testing.T) {
 		o.declare(resident)
 		o.Model.Script(model.Shell("true").Reading(50_000), model.Hang())
 		ask := o.startAsk()
-		o.await("the first call is billed, with the turn still going", func() bool { return o.Seat("a").Spent.Tokens == 50_000+model.Output })
-		o.await("the model is thinking", func() bool { return len(o.Model.Requests()) == 2 })
+		testkit.Await(o.t, "the first call is billed, with the turn still going", func() bool { return o.Seat("a").Spent.Tokens == 50_000+model.Output })
+		testkit.Await(o.t, "the model is thinking", func() bool { return len(o.Model.Requests()) == 2 })
 		o.interrupt(ask)
 		o.Corpus("ask", "a", "And now?")
 		o.billedExactly()
@@ -101,7 +102,7 @@ func TestKill(t *testing.T) {
 		o.rest()
 		o.Model.Script(model.Shell("true"), model.Hang())
 		ask := o.startAsk()
-		o.await("two calls are billed and a third is made", func() bool {
+		testkit.Await(o.t, "two calls are billed and a third is made", func() bool {
 			return o.Seat("a").Spent.Tokens == 2*model.PerCall && len(o.Model.Requests()) == 3
 		})
 		supervisor := o.Seat("a").Supervisor
@@ -112,7 +113,7 @@ func TestKill(t *testing.T) {
 			t.Fatalf("the ask did not fail: %v", err)
 		}
 		for _, process := range all {
-			o.await("the run's processes have ended", process.Gone)
+			testkit.Await(o.t, "the run's processes have ended", process.Gone)
 		}
 		o.Corpus("ask", "a", "Are you back?")
 		o.has("the resumed request", o.Model.Latest().Text, "first-question")
@@ -154,7 +155,7 @@ func TestSubscriptionQuota(t *testing.T) {
 			"X-Codex-Primary-Used-Percent": "95", "X-Codex-Primary-Window-Minutes": "300", "X-Codex-Primary-Reset-At": at,
 		}))
 		_ = o.Command("corpus", "ask", "a", "Hello.").Run() // Whether the turn ends before the quota stops it is a race.
-		o.await("the seat waits", func() bool { return o.Seat("a").Status == reconciler.Waiting })
+		testkit.Await(o.t, "the seat waits", func() bool { return o.Seat("a").Status == reconciler.Waiting })
 		if until := o.Seat("a").Until; !until.Equal(reset) {
 			t.Errorf("the seat waits until %s, not %s", until, reset)
 		}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"corpus/internal/proc"
+	"corpus/internal/testkit"
 	"corpus/internal/testkit/model"
 )
 
@@ -47,13 +48,13 @@ func (o trial) interruptCommand() (unreported int64) {
 	o.Model.Script(model.Shell(`echo $$ > "$CORPUS_LOCKER/pid"; exec sleep 600`))
 	ask := o.startAsk()
 	var command proc.ID
-	o.await("the command runs", func() bool {
+	testkit.Await(o.t, "the command runs", func() bool {
 		pid, _ := strconv.Atoi(strings.TrimSpace(o.Read(".agent/a/pid")))
 		command, _ = proc.Find(pid)
 		return command.PID != 0
 	})
 	o.interrupt(ask)
-	o.await("the command has ended", command.Gone)
+	testkit.Await(o.t, "the command has ended", command.Gone)
 	if o.host == "opencode" {
 		return model.PerCall
 	}
@@ -74,7 +75,7 @@ func (o trial) interrupt(ask *exec.Cmd) {
 	if err := ask.Process.Signal(os.Interrupt); err != nil || ask.Wait() == nil {
 		o.t.Fatalf("the interrupted ask did not fail: %v", err)
 	}
-	o.await("the turn has ended", func() bool { return strings.Contains(o.Corpus("logs", "a"), "turn ended: interrupted") })
+	testkit.Await(o.t, "the turn has ended", func() bool { return strings.Contains(o.Corpus("logs", "a"), "turn ended: interrupted") })
 }
 
 func TestResidentKeepsItsProcessThroughAnInterrupt(t *testing.T) {

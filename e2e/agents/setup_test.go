@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"corpus/internal/testkit"
 	"corpus/internal/testkit/agents"
 	"corpus/internal/testkit/model"
 	"corpus/reconciler"
@@ -120,7 +121,7 @@ func TestLogin(t *testing.T) {
 		o.Run("chmod", "+x", "tools/codex")
 		o.only(`env: .*]`, `options: {command: ["tools/codex"], config: openai_base_url: "`+o.Model.URL+`/v1"}`)
 		o.Corpus("send", "a", "waiting-question")
-		o.await("the seat is blocked", func() bool { return o.Seat("a").Status == reconciler.Blocked })
+		testkit.Await(o.t, "the seat is blocked", func() bool { return o.Seat("a").Status == reconciler.Blocked })
 
 		login := o.Command("corpus", "host", "login", "codex")
 		login.Stdin = strings.NewReader(agents.Key)
@@ -129,7 +130,7 @@ func TestLogin(t *testing.T) {
 			t.Fatalf("%v\n%s", err, output)
 		}
 		o.has("the output", string(output), "on the api lane")
-		o.await("the waiting message is answered", func() bool { return strings.Contains(o.Model.Latest().Text, "waiting-question") })
+		testkit.Await(o.t, "the waiting message is answered", func() bool { return strings.Contains(o.Model.Latest().Text, "waiting-question") })
 		for name, want := range map[string]bool{".config/corpus/hosts/codex/codex/auth.json": true, ".codex": false, "escaped": false} {
 			if _, err := os.Stat(filepath.Join(o.Home, name)); (err == nil) != want {
 				t.Errorf("~/%s: %v", name, err)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"corpus/internal/testkit"
 	"corpus/internal/testkit/model"
 )
 
@@ -40,7 +41,7 @@ func TestASeatGetsItsInstalledSquad(t *testing.T) {
 		o.Model.Seat("a", model.Delegate("critic", "Look."), model.Say("done"))
 		o.Corpus("ask", "a", "review-it")
 		o.has("the seat's request", o.asked("lead-prompt").Text, "finds-faults", "diffs")
-		o.await("the critic is called", func() bool {
+		testkit.Await(o.t, "the critic is called", func() bool {
 			return slices.ContainsFunc(o.Model.Requests(), func(r model.Request) bool { return strings.Contains(r.Text, "installed-critic-prompt") })
 		})
 		o.lacks("the critic's request", o.asked("installed-critic-prompt").Text, "edited-critic-prompt")

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"corpus/internal/testkit"
 	"corpus/internal/testkit/model"
 )
 
@@ -28,7 +29,7 @@ func TestSubagent(t *testing.T) {
 	onHosts(t, func(t *testing.T, o trial) {
 		o.declareWithSquad(`tools: ["read", "shell"]`)
 		o.Model.Script(model.Delegate("critic", "Find faults."), model.Decide(func(model.Request) model.Step {
-			o.await("the subagent has spoken", func() bool { return strings.Contains(o.Corpus("logs", "a", "--json"), "critic-verdict") })
+			testkit.Await(o.t, "the subagent has spoken", func() bool { return strings.Contains(o.Corpus("logs", "a", "--json"), "critic-verdict") })
 			return model.Say("holder-answer")
 		}), model.Say("holder-answer"))
 		o.Model.When("critic-prompt", model.Write(o.locker("edited"), "x\n"), model.Shell("echo critic-command"), model.Say("critic-verdict"))

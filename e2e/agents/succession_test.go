@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"corpus/internal/testkit"
 	"corpus/internal/testkit/model"
 )
 
@@ -24,7 +25,7 @@ func TestSuccession(t *testing.T) {
 			model.Say("Carrying on."),
 		)
 		o.Corpus("ask", "a", "Begin.")
-		o.await("the baton has a receipt", func() bool { return gjson.Get(o.Corpus("handoff", "list", "--json"), "handoffs.0.received").Exists() })
+		testkit.Await(o.t, "the baton has a receipt", func() bool { return gjson.Get(o.Corpus("handoff", "list", "--json"), "handoffs.0.received").Exists() })
 
 		requests := o.Model.Requests()
 		if len(requests) != 5 {

@@ -1,14 +1,13 @@
 package agents
 
 import (
-	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
 
+	"corpus/internal/testkit"
 	"corpus/internal/testkit/agents"
 	"corpus/internal/testkit/model"
 )
@@ -16,17 +15,17 @@ import (
 // reader follows the tutorial, one fenced block after another.
 type reader struct {
 	trial
-	blocks [][]string
+	blocks []testkit.Block
 }
 
 // next saves the files up to the next block of commands, runs that, and returns all that it printed.
 // The pairs replace what the reader is to fill in.
 func (r *reader) next(pairs ...string) string {
 	r.t.Helper()
-	for ; r.blocks[0][1] == "cue"; r.blocks = r.blocks[1:] {
-		r.Write(strings.Fields(r.blocks[0][2])[1], r.blocks[0][2])
+	for ; r.blocks[0].Language == "cue"; r.blocks = r.blocks[1:] {
+		r.Write(strings.Fields(r.blocks[0].Text)[1], r.blocks[0].Text)
 	}
-	commands := strings.NewReplacer(pairs...).Replace(r.blocks[0][2])
+	commands := strings.NewReplacer(pairs...).Replace(r.blocks[0].Text)
 	r.blocks = r.blocks[1:]
 	output, err := r.Command("sh", "-exc", commands).CombinedOutput()
 	if r.t.Logf("%s", output); err != nil {
@@ -42,16 +41,12 @@ func (r *reader) pick(path string, command ...string) string {
 
 func TestTutorial(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile("../../docs/tutorial.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	r := &reader{trial{Org: agents.New(t), t: t}, regexp.MustCompile("(?s)```(cue|sh)\n(.*?)```").FindAllStringSubmatch(string(page), -1)}
+	r := &reader{trial{Org: agents.New(t), t: t}, testkit.Blocks(t, "../../docs/tutorial.md")}
 	for _, day := range []func(){r.team, r.goal, r.succession, r.budget, r.revision, r.eviction} {
 		day()
 	}
 	if len(r.blocks) > 0 {
-		t.Errorf("the tutorial goes on with:\n%s", r.blocks[0][2])
+		t.Errorf("the tutorial goes on with:\n%s", r.blocks[0].Text)
 	}
 }
 
@@ -80,13 +75,13 @@ func (r *reader) goal() {
 	r.lacks("the inbox", r.Corpus("inbox"), "has passed")
 	r.has("the greeting", r.Run("sh", "greet.sh"), "hello")
 	r.has("the goals", r.Corpus("goal", "list", "--all"), "accepted")
-	r.await("the verifier has tested the last part", func() bool { return strings.Contains(r.Read(".agent/verifier/reports/tests.txt"), "MANUAL.md") })
+	testkit.Await(r.t, "the verifier has tested the last part", func() bool { return strings.Contains(r.Read(".agent/verifier/reports/tests.txt"), "MANUAL.md") })
 }
 
 func (r *reader) succession() {
 	r.Model.Seat("main", model.Corpus("retire", model.Args{"baton": "French comes first."}), model.Say("Farewell."))
 	r.has("what is owed", r.next(), "slow-tests")
-	r.await("the baton has a receipt", func() bool { return r.pick("handoffs.0.received", "handoff", "list") != "" })
+	testkit.Await(r.t, "the baton has a receipt", func() bool { return r.pick("handoffs.0.received", "handoff", "list") != "" })
 	r.next()
 	r.has("the successor's conversation", r.Model.Latest().Text, "French comes first.", "Have the greeting translated.", "What do you owe?")
 	r.lacks("the successor's conversation", r.Model.Latest().Text, "says the first holder")

@@ -37,13 +37,6 @@ func three(t *testing.T, roster string) (cluster *testkit.Cluster, a, b, c *test
 
 func desk(seat, file string) string { return ".agent/workertables/" + seat + "/" + file }
 
-func await(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	if !testkit.Eventually(holds) {
-		t.Fatalf("it never happened that %s", what)
-	}
-}
-
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -69,51 +62,35 @@ func refused(t *testing.T, o *testkit.Org, why, program string, args ...string) 
 	}
 }
 
-func awaitStatus(t *testing.T, o *testkit.Org, seat string, want reconciler.SeatStatus) {
-	t.Helper()
-	await(t, seat+" is "+string(want), func() bool { return o.Seat(seat).Status == want })
-}
-
 func startJob(o *testkit.Org) (request string) {
-	request = strings.TrimSpace(o.Corpus("request", "add", "Make it", "--done-when", "it is made", "--scope", "made.txt"))
+	request = o.Request("Make it", "made.txt")
 	o.Corpus("job", "start", request)
 	return request
-}
-
-func awaitPhase(t *testing.T, o *testkit.Org, want string) {
-	t.Helper()
-	var list string
-	if !testkit.Eventually(func() bool {
-		list = o.Corpus("job", "list", "--json")
-		return gjson.Get(list, "jobs.0.phase").String() == want
-	}) {
-		t.Fatalf("the job is never %s:\n%s", want, list)
-	}
 }
 
 func TestAJobLandsOnceThroughAKilledLoopAndARestartedDatabase(t *testing.T) {
 	t.Parallel()
 	cluster, a, b, c := three(t, roster)
 	request := startJob(c)
-	await(t, "the maker has spent", func() bool { return c.Seat("maker").Spent.USD == 0.25 })
+	testkit.Await(t, "the maker has spent", func() bool { return c.Seat("maker").Spent.USD == 0.25 })
 
 	// The maker spends again and finishes while it has neither a loop nor a database.
 	must(t, syscall.Kill(a.Status().Loop.PID, syscall.SIGKILL))
-	awaitStatus(t, c, "maker", reconciler.Unknown)
+	c.AwaitStatus("maker", reconciler.Unknown)
 	must(t, cluster.Server.Crash())
 	a.Write(desk("maker", "go"), "")
-	await(t, "the spend is on disk", func() bool {
-		kept, _ := os.ReadDir(a.Dir + "/.git/corpus/unreported")
+	testkit.Await(t, "the spend is on disk", func() bool {
+		kept, _ := os.ReadDir(a.State("unreported"))
 		return len(kept) > 0
 	})
 	must(t, cluster.Server.Start())
 
 	// The reviewer gives its verdict across a second restart.
-	await(t, "the review has begun", func() bool { return b.Read(desk("judge", "turns")) != "" })
+	testkit.Await(t, "the review has begun", func() bool { return b.Read(desk("judge", "turns")) != "" })
 	must(t, cluster.Server.Crash())
 	b.Write(desk("judge", "go"), "")
 	must(t, cluster.Server.Start())
-	awaitPhase(t, c, "passed")
+	c.AwaitPhase("passed")
 	a.Corpus("up")
 
 	// The third machine has seen nothing of the job, and the remote's branch moves as it pushes.
@@ -136,7 +113,7 @@ func TestAJobLandsOnceThroughAKilledLoopAndARestartedDatabase(t *testing.T) {
 	}
 	left := a.Run("ls", ".corpus/jobs")
 	startJob(b)
-	await(t, "the landed job's trees have gone", func() bool { return !strings.Contains(a.Run("ls", ".corpus/jobs"), left) })
+	testkit.Await(t, "the landed job's trees have gone", func() bool { return !strings.Contains(a.Run("ls", ".corpus/jobs"), left) })
 	for _, o := range cluster.Machines {
 		o.ForgiveSupervisors()
 	}
@@ -148,7 +125,7 @@ func TestAChangeThatWasPushedForReviewIsSeenToLandFromAnotherMachine(t *testing.
 	a.Write(desk("maker", "go"), "")
 	b.Write(desk("judge", "go"), "")
 	request := startJob(a)
-	awaitPhase(t, a, "passed")
+	a.AwaitPhase("passed")
 	b.Corpus("land", request)
 	a.Run("sh", "-c", `cd "$0" && git update-ref refs/heads/main $(git for-each-ref --format='%(objectname)' refs/heads/corpus)`, cluster.Remote)
 	c.Corpus("land", request)
@@ -185,10 +162,10 @@ func TestOneBudgetHoldsAcrossTheMachines(t *testing.T) {
 	a.Corpus("resume")
 	taken, queued := 0, 0
 	for name := range cluster.Machines {
-		awaitStatus(t, a, "s"+name, reconciler.OverBudget)
+		a.AwaitStatus("s"+name, reconciler.OverBudget)
 	}
 	for name, o := range cluster.Machines {
-		await(t, "its run has ended", func() bool { return a.Seat("s"+name).Run == "" })
+		testkit.Await(t, "its run has ended", func() bool { return a.Seat("s"+name).Run == "" })
 		taken, queued = taken+len(o.Read(desk("s"+name, "turns"))), queued+a.Seat("s"+name).Queued
 	}
 	if taken != 7 || queued != 5 {
@@ -211,7 +188,7 @@ func TestEverySeatIsReachedFromAnyMachineAndNoneSeesTheURL(t *testing.T) {
 	}
 
 	a.Corpus("send", "sc", "sleep 600")
-	awaitStatus(t, b, "sc", reconciler.Working)
+	b.AwaitStatus("sc", reconciler.Working)
 	has(t, b.Corpus("stop", "sc"), "Stopped")
 
 	refused(t, b, "already running", "corpus-reconcile", "--machine", "b")
@@ -238,12 +215,12 @@ func TestASilentMachineKeepsItsSeatsAndLeasesUntilItIsGone(t *testing.T) {
 	t.Parallel()
 	cluster, a, _, c := three(t, roster)
 	request := startJob(c)
-	awaitStatus(t, c, "maker", reconciler.Working)
+	c.AwaitStatus("maker", reconciler.Working)
 	refused(t, c, "is not silent", "corpus", "machine", "gone", "a", "--yes")
 	supervisor := a.Seat("maker").Supervisor
 	must(t, syscall.Kill(a.Status().Loop.PID, syscall.SIGKILL))
 	must(t, syscall.Kill(supervisor, syscall.SIGSTOP))
-	awaitStatus(t, c, "maker", reconciler.Unknown)
+	c.AwaitStatus("maker", reconciler.Unknown)
 	has(t, c.Corpus("machine", "list"), "silent")
 	refused(t, c, "machine a is silent", "corpus", "ask", "sa", "true")
 	refused(t, c, "keeps its lease", "corpus", "job", "cancel", request)
@@ -256,7 +233,7 @@ func TestASilentMachineKeepsItsSeatsAndLeasesUntilItIsGone(t *testing.T) {
 	heir.Corpus("up", "--machine", "a")
 	must(t, syscall.Kill(supervisor, syscall.SIGCONT))
 	must(t, syscall.Kill(supervisor, syscall.SIGTERM))
-	await(t, "the old supervisor has ended", func() bool { return syscall.Kill(supervisor, 0) != nil })
+	testkit.Await(t, "the old supervisor has ended", func() bool { return syscall.Kill(supervisor, 0) != nil })
 	has(t, a.Corpus("ask", "sa", "pwd"), heir.Dir)
 	refused(t, a, "another clone is machine a", "corpus", "up", "--machine", "a")
 }
@@ -278,7 +255,7 @@ func TestASeatMovesWithItsBatonAndObligations(t *testing.T) {
 
 	has(t, a.Corpus("ask", "sb", "pwd; ls scratch"), c.Dir)
 	has(t, c.Corpus("brief", "sb"), "under the mat", "Feed the cat")
-	await(t, "the old desk is archived", func() bool { return b.Read(desk("sb", "scratch/note")) == "" })
+	testkit.Await(t, "the old desk is archived", func() bool { return b.Read(desk("sb", "scratch/note")) == "" })
 	has(t, b.Run("sh", "-c", "find .git/corpus -name note -exec cat {} +"), "old")
 	a.Corpus("plan", "--check")
 
@@ -295,7 +272,7 @@ func TestTheLoopsSyncTheLockers(t *testing.T) {
 	}
 	for _, o := range []*testkit.Org{a, b, c} {
 		for name := range cluster.Machines {
-			await(t, "a report has arrived", func() bool { return o.Read(".agent/s"+name+"/reports/news.md") == "from "+name+"\n" })
+			testkit.Await(t, "a report has arrived", func() bool { return o.Read(".agent/s"+name+"/reports/news.md") == "from "+name+"\n" })
 		}
 	}
 }

@@ -29,7 +29,7 @@ func candidateAlone(t *testing.T, phase string) (cluster *testkit.Cluster, a *te
 		a.Write(desk("judge", "go"), "")
 	}
 	request = startJob(a)
-	awaitPhase(t, a, phase)
+	a.AwaitPhase(phase)
 	if pushed := candidates(a); pushed != "" {
 		t.Fatalf("with no org.remote, it has pushed %s", pushed)
 	}
@@ -48,7 +48,7 @@ func TestACandidateFromBeforeTheRemoteLandsFromAnotherMachine(t *testing.T) {
 		"the loop pushes it": func(t *testing.T, a, _ *testkit.Org, _ string) {
 			t.Helper()
 			a.Run("sh", "-c", `corpus confirm $(corpus plan --json | sed -n 's/^  "id": "\(.*\)",/\1/p')`)
-			await(t, "it is pushed", func() bool { return candidates(a) != "" })
+			testkit.Await(t, "it is pushed", func() bool { return candidates(a) != "" })
 		},
 		"a sync pushes what they could not": func(t *testing.T, a, b *testkit.Org, request string) {
 			t.Helper()
@@ -83,6 +83,6 @@ func TestACandidateThatIsSealedAgainIsPushedForItsNewReviewer(t *testing.T) {
 	b := cluster.Clone(t)
 	b.Corpus("up", "--machine", "b")
 	a.Corpus("job", "start", request, "--eyes", "far")
-	awaitPhase(t, a, "passed")
+	a.AwaitPhase("passed")
 	has(t, b.Run("git", "for-each-ref", "--format=%(objectname)", "refs/corpus/candidates"), sealed)
 }

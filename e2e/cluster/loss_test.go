@@ -21,9 +21,9 @@ func TestUnsealedWorkIsNotLeftOnAnotherMachine(t *testing.T) {
 	t.Parallel()
 	_, a, _, _ := three(t, roster+`seats: spare: {machine: "c", role: "builder"}`)
 	request := startJob(a)
-	await(t, "the maker is at work", func() bool { return a.Read(desk("maker", "turns")) != "" })
+	testkit.Await(t, "the maker is at work", func() bool { return a.Read(desk("maker", "turns")) != "" })
 	a.Corpus("stop", "maker")
-	awaitPhase(t, a, "parked")
+	a.AwaitPhase("parked")
 	refused(t, a, "unsealed work on machine a", "corpus", "job", "start", request, "--hands", "spare")
 	a.Corpus("job", "start", request)
 }
@@ -32,7 +32,7 @@ func TestNoSeatLeavesASilentMachineUntilItIsGone(t *testing.T) {
 	t.Parallel()
 	_, a, b, c := three(t, roster)
 	must(t, syscall.Kill(b.Status().Loop.PID, syscall.SIGKILL))
-	awaitStatus(t, a, "sb", reconciler.Unknown)
+	a.AwaitStatus("sb", reconciler.Unknown)
 	a.Write("roster.cue", strings.Replace(roster, `sb: machine: "b"`, `sb: machine: "c"`, 1))
 	has(t, a.Corpus("plan"), "BLOCKED", "machine b is silent")
 	a.Corpus("machine", "gone", "b", "--yes")
@@ -48,22 +48,22 @@ func TestAnUndeclaredJobKeepsItsLeaseOnASilentMachine(t *testing.T) {
 	a.Write("roster.cue", declared+`goals: g: {title: "G", doneWhen: "d", blueprints: b: {title: "B", parts: p: {title: "P", request: {doneWhen: "d", scope: ["made.txt"]}}}}`)
 	a.Corpus("apply", "--yes")
 	a.Corpus("job", "start", "g/b/p", "--hands", "maker", "--eyes", "judge")
-	await(t, "the maker has spent", func() bool { return c.Seat("maker").Spent.USD == 0.25 })
+	testkit.Await(t, "the maker has spent", func() bool { return c.Seat("maker").Spent.USD == 0.25 })
 	supervisor := a.Seat("maker").Supervisor
 	must(t, syscall.Kill(a.Status().Loop.PID, syscall.SIGKILL))
 	must(t, syscall.Kill(supervisor, syscall.SIGKILL))
-	awaitStatus(t, c, "maker", reconciler.Unknown)
+	c.AwaitStatus("maker", reconciler.Unknown)
 
 	c.Write("roster.cue", declared)
 	c.Corpus("apply", "--yes")
-	request := strings.TrimSpace(c.Corpus("request", "add", "Again", "--done-when", "it is made", "--scope", "made.txt"))
+	request := c.Request("Again", "made.txt")
 	start := []string{"job", "start", request, "--hands", "spare", "--eyes", "judge"}
 	refused(t, c, "keeps its lease", "corpus", start...)
 	if has(t, c.Corpus("when", request), "cannot start", "keeps its lease"); strings.Contains(c.Corpus("ready"), request) {
 		t.Error("a request that cannot start is listed as ready")
 	}
 	a.Corpus("up")
-	await(t, "the run has ended", func() bool { return a.Seat("maker").Run == "" })
+	testkit.Await(t, "the run has ended", func() bool { return a.Seat("maker").Run == "" })
 	has(t, c.Corpus("ready"), request)
 	c.Corpus(start...)
 }
@@ -102,8 +102,8 @@ func downDuring(t *testing.T, outage func(*postgres.Server) (mend func() error, 
 	a.Corpus("send", "sa", `setsid sleep 600 >/dev/null 2>&1 & echo $! $$ >pids; until test -e go; do sleep 0.05; done;`+spend+spend+`echo >spent; sleep 600`)
 	a.Corpus("send", "sa", "echo >next")
 	a.Corpus("send", "sx", "echo $$ >pids; sleep 600")
-	await(t, "both are at work", func() bool { return a.Read(desk("sa", "pids")) != "" && a.Read(desk("sx", "pids")) != "" })
-	await(t, "the prompt is stored", func() bool { return strings.Contains(a.Corpus("logs", "sa"), "setsid") })
+	testkit.Await(t, "both are at work", func() bool { return a.Read(desk("sa", "pids")) != "" && a.Read(desk("sx", "pids")) != "" })
+	testkit.Await(t, "the prompt is stored", func() bool { return strings.Contains(a.Corpus("logs", "sa"), "setsid") })
 	orphaner := a.Seat("sx").Supervisor
 	pids := strings.Fields(fmt.Sprint(a.Read(desk("sa", "pids")), a.Read(desk("sx", "pids")), a.Status().Loop.PID, a.Seat("sa").Supervisor))
 	mend, err := outage(cluster.Server)
@@ -112,7 +112,7 @@ func downDuring(t *testing.T, outage func(*postgres.Server) (mend func() error, 
 	defer func() { _ = mend() }()
 	must(t, syscall.Kill(orphaner, syscall.SIGKILL))
 	a.Write(desk("sa", "go"), "")
-	await(t, "it has spent", func() bool { return a.Read(desk("sa", "spent")) != "" })
+	testkit.Await(t, "it has spent", func() bool { return a.Read(desk("sa", "spent")) != "" })
 
 	output, err := a.Command("corpus", "down").CombinedOutput()
 	has(t, string(output), "Stopped 1 run", "cannot be reached")
@@ -127,7 +127,7 @@ func downDuring(t *testing.T, outage func(*postgres.Server) (mend func() error, 
 		t.Errorf("afterwards the seat is %+v", seat)
 	}
 	a.Corpus("up")
-	await(t, "the next turn is taken", func() bool { return a.Read(desk("sa", "next")) != "" })
+	testkit.Await(t, "the next turn is taken", func() bool { return a.Read(desk("sa", "next")) != "" })
 	if spent := a.Seat("sa").Spent; spent.USD != 0.5 {
 		t.Errorf("it has spent %+v", spent)
 	}
@@ -143,7 +143,7 @@ func TestACopyOfAMachineIsAGuestAndAMovedOneKeepsItsName(t *testing.T) {
 	t.Parallel()
 	_, a, b, _ := three(t, roster)
 	a.Corpus("send", "sb", "until test -e go; do sleep 0.05; done; echo >done")
-	awaitStatus(t, a, "sb", reconciler.Working)
+	a.AwaitStatus("sb", reconciler.Working)
 	before := b.Seat("sb")
 	copied, moved := filepath.Join(testkit.TempDir(t), "copy"), filepath.Join(testkit.TempDir(t), "moved")
 	b.Run("cp", "-r", b.Dir, copied)
@@ -153,7 +153,7 @@ func TestACopyOfAMachineIsAGuestAndAMovedOneKeepsItsName(t *testing.T) {
 		t.Fatalf("the copy has disturbed the original, whose seat is %+v", now)
 	}
 	b.Write(desk("sb", "go"), "")
-	await(t, "the turn has ended", func() bool { return b.Read(desk("sb", "done")) != "" })
+	testkit.Await(t, "the turn has ended", func() bool { return b.Read(desk("sb", "done")) != "" })
 
 	b.Corpus("down")
 	must(t, os.Rename(b.Dir, moved))
@@ -172,7 +172,7 @@ func TestTheLoopOfAMachineThatIsDeclaredGoneEndsWhenItComesBack(t *testing.T) {
 	a.Corpus("machine", "gone", "b", "--yes")
 	a.Corpus("send", "sb", "echo >ran")
 	must(t, syscall.Kill(loop, syscall.SIGCONT))
-	await(t, "the loop has ended", func() bool { return !alive(loop) })
+	testkit.Await(t, "the loop has ended", func() bool { return !alive(loop) })
 	has(t, b.Read(".git/corpus/reconcile.log"), "declared gone")
 	if seat := a.Seat("sb"); seat.Queued != 1 || b.Read(desk("sb", "ran")) != "" {
 		t.Errorf("it has taken a turn: %+v", seat)
@@ -184,26 +184,26 @@ func TestAJobIsParkedWhenItsHeirCannotReachItsUnsealedWork(t *testing.T) {
 	const seats = `seats: {spare: {machine: "c", role: "builder"}, near: {machine: "a", options: command: ["sh", "-c", "test -e half && echo made >made.txt && rm half"]}}` + "\n"
 	_, a, b, c := three(t, roster+seats+`seats: leaver: {machine: "a", reportsTo: "spare", options: command: ["sh", "-c", "echo >half; echo >$CORPUS_DESK/begun; sleep 600"]}`)
 	b.Write(desk("judge", "go"), "")
-	request := strings.TrimSpace(c.Corpus("request", "add", "Make it", "--done-when", "it is made", "--scope", "made.txt", "--hands", "leaver", "--eyes", "judge"))
+	request := c.Request("Make it", "made.txt", "--hands", "leaver", "--eyes", "judge")
 	c.Corpus("job", "start", request)
-	await(t, "the maker is at work", func() bool { return a.Read(desk("leaver", "begun")) != "" })
+	testkit.Await(t, "the maker is at work", func() bool { return a.Read(desk("leaver", "begun")) != "" })
 
 	a.Write("roster.cue", roster+seats)
 	has(t, a.Corpus("apply", "--yes"), "leaver")
-	awaitPhase(t, c, "parked")
+	c.AwaitPhase("parked")
 	has(t, c.Corpus("job", "list", "--json"), "unsealed work on machine a", `"hands": "spare"`)
 	c.Corpus("job", "start", request, "--hands", "near")
-	awaitPhase(t, c, "passed")
+	c.AwaitPhase("passed")
 }
 
 func TestWhatAMachineKeptIsCountedOnceEvenAfterItWasDeclaredGone(t *testing.T) {
 	t.Parallel()
 	cluster, a, b, _ := three(t, roster)
 	b.Corpus("send", "sb", `until test -e go; do sleep 0.05; done; echo '{"corpus":"usage","usd":0.25}'; echo >spent; sleep 600`)
-	await(t, "the prompt is stored", func() bool { return strings.Contains(a.Corpus("logs", "sb"), "until test") })
+	testkit.Await(t, "the prompt is stored", func() bool { return strings.Contains(a.Corpus("logs", "sb"), "until test") })
 	must(t, cluster.Server.Crash())
 	b.Write(desk("sb", "go"), "")
-	await(t, "it has spent", func() bool { return b.Read(desk("sb", "spent")) != "" })
+	testkit.Await(t, "it has spent", func() bool { return b.Read(desk("sb", "spent")) != "" })
 	b.Corpus("down")
 	must(t, cluster.Server.Start())
 	has(t, a.Corpus("machine", "gone", "b", "--yes"), "1 run")
@@ -227,5 +227,5 @@ func TestAJobStartsFromAMachineThatLacksItsMakersKey(t *testing.T) {
 	a.Write(desk("maker", "go"), "")
 	b.Write(desk("judge", "go"), "")
 	startJob(c)
-	awaitPhase(t, c, "passed")
+	c.AwaitPhase("passed")
 }

@@ -58,7 +58,7 @@ seats: first: {}
 	has(t, laptop.Corpus("logs", "second"), tower.Dir)
 	has(t, laptop.Corpus("ask", "first", "cat scratch/note"), "kept")
 	refused(t, tower, "has moved out", "corpus", "status")
-	must(t, os.RemoveAll(filepath.Join(tower.Dir, ".git", "corpus")))
+	must(t, os.RemoveAll(tower.State()))
 }
 
 func TestNoMachineRunsWhatWasNotSignedAndABackupMendsIt(t *testing.T) {
@@ -66,7 +66,7 @@ func TestNoMachineRunsWhatWasNotSignedAndABackupMendsIt(t *testing.T) {
 	cluster, a, b, c := three(t, roster)
 	backup := filepath.Join(t.TempDir(), "backup.db")
 	a.Corpus("send", "sc", "sleep 600")
-	awaitStatus(t, a, "sc", reconciler.Working)
+	a.AwaitStatus("sc", reconciler.Working)
 	a.Corpus("state", "backup", backup)
 	for _, edit := range []string{
 		`UPDATE confirmed SET body = replace(body, '"sh"', '"true"') WHERE name = 'sb'`,
@@ -93,12 +93,12 @@ func TestWhatAKilledSupervisorCouldNotReportIsCountedOnce(t *testing.T) {
 	a := cluster.Machines["a"]
 	a.Corpus("send", "sa", `touch begun; until test -e go; do sleep 0.05; done; echo '{"corpus":"usage","usd":0.25}'; sleep 600`)
 	a.Corpus("send", "sa", "echo next >next")
-	awaitStatus(t, a, "sa", reconciler.Working)
-	await(t, "the prompt is stored", func() bool { return strings.Contains(a.Corpus("logs", "sa"), "touch begun") })
+	a.AwaitStatus("sa", reconciler.Working)
+	testkit.Await(t, "the prompt is stored", func() bool { return strings.Contains(a.Corpus("logs", "sa"), "touch begun") })
 	supervisor := a.Seat("sa").Supervisor
 	must(t, cluster.Server.Crash())
 	a.Write(desk("sa", "go"), "")
-	await(t, "the spend is on disk", func() bool {
+	testkit.Await(t, "the spend is on disk", func() bool {
 		return strings.Contains(a.Run("sh", "-c", "cat .git/corpus/unreported/*.json || true"), `"usd":0.25`)
 	})
 	must(t, syscall.Kill(supervisor, syscall.SIGKILL))
@@ -106,7 +106,7 @@ func TestWhatAKilledSupervisorCouldNotReportIsCountedOnce(t *testing.T) {
 		t.Error("a turn started with no database")
 	}
 	must(t, cluster.Server.Start())
-	await(t, "the next turn is taken", func() bool { return a.Read(desk("sa", "next")) != "" })
+	testkit.Await(t, "the next turn is taken", func() bool { return a.Read(desk("sa", "next")) != "" })
 	if spent := a.Seat("sa").Spent; spent.USD != 0.25 || spent.Turns != 2 {
 		t.Errorf("it has spent %+v", spent)
 	}
@@ -125,14 +125,14 @@ func TestARecoveredKeyCountsOnlyWhereTheOperatorSaysSo(t *testing.T) {
 	refused(t, b, "corpus state join", "corpus", "status")
 	b.Corpus("state", "join")
 	has(t, a.Corpus("ask", "late", "pwd"), b.Dir)
-	awaitStatus(t, a, "sc", reconciler.Asleep)
+	a.AwaitStatus("sc", reconciler.Asleep)
 	a.Corpus("send", "sc", "echo >ran")
-	await(t, "the third machine refuses", func() bool { return strings.Contains(c.Read(".git/corpus/reconcile.log"), "cannot verify") })
+	testkit.Await(t, "the third machine refuses", func() bool { return strings.Contains(c.Read(".git/corpus/reconcile.log"), "cannot verify") })
 	if c.Read(desk("sc", "ran")) != "" {
 		t.Error("it has run a turn")
 	}
 	c.Corpus("state", "join")
-	await(t, "it has run the turn", func() bool { return c.Read(desk("sc", "ran")) != "" })
+	testkit.Await(t, "it has run the turn", func() bool { return c.Read(desk("sc", "ran")) != "" })
 }
 
 func TestEachMessageIsOneTurnHoweverOftenTheDatabaseCrashes(t *testing.T) {
@@ -149,12 +149,12 @@ func TestEachMessageIsOneTurnHoweverOftenTheDatabaseCrashes(t *testing.T) {
 	}
 	a.Corpus("resume")
 	for i := range crashes {
-		await(t, "more turns are taken", func() bool { return strings.Count(a.Read(desk("sa", "turns")), "\n") > i*each/crashes })
+		testkit.Await(t, "more turns are taken", func() bool { return strings.Count(a.Read(desk("sa", "turns")), "\n") > i*each/crashes })
 		must(t, cluster.Server.Crash())
 		must(t, cluster.Server.Start())
 	}
 	for name, o := range cluster.Machines {
-		await(t, "all are answered", func() bool { seat := a.Seat("s" + name); return seat.Queued == 0 && seat.Run == "" })
+		testkit.Await(t, "all are answered", func() bool { seat := a.Seat("s" + name); return seat.Queued == 0 && seat.Run == "" })
 		if turns, spent := o.Read(desk("s"+name, "turns")), a.Seat("s"+name).Spent; turns != want || spent.Turns != each || spent.Tokens != each {
 			t.Errorf("machine %s took the turns %q, and spent %+v", name, turns, spent)
 		}

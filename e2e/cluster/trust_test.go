@@ -26,17 +26,17 @@ func TestAThreadsRecordCannotWidenWhatItsTurnMayWrite(t *testing.T) {
 	a.Write(desk("maker", "go"), "")
 	a.Corpus("pause")
 	startJob(a)
-	awaitPhase(t, a, "making")
+	a.AwaitPhase("making")
 	widen := fmt.Sprintf(`UPDATE threads SET place = '{"dir":%q,"write":[%[1]q],"env":["PLANTED=1"]}'`, outside)
 	postgres.Exec(t, cluster.URL, widen)
 	a.Corpus("send", "sa", "touch "+outside+"/y")
 	postgres.Exec(t, cluster.URL, `INSERT INTO threads (name, place) SELECT 'other', place FROM threads; UPDATE messages SET thread = 'other' WHERE seat = 'sa'`)
 	a.Corpus("resume")
-	awaitPhase(t, a, "reviewing")
+	a.AwaitPhase("reviewing")
 	if made := a.Run("sh", "-c", "cat .corpus/jobs/*/made/tree/made.txt"); !strings.HasPrefix(made, a.Dir+"/.corpus/jobs/") || strings.Contains(made, "PLANTED") {
 		t.Errorf("the maker worked with:\n%s", made)
 	}
-	await(t, "the other thread is refused", func() bool { return strings.Contains(a.Corpus("logs", "sa"), "no job's, draft's or trial's") })
+	testkit.Await(t, "the other thread is refused", func() bool { return strings.Contains(a.Corpus("logs", "sa"), "no job's, draft's or trial's") })
 	absent(t, filepath.Join(outside, "x"))
 	absent(t, filepath.Join(outside, "y"))
 }
@@ -51,7 +51,7 @@ goals: g: {title: "G", doneWhen: "d", blueprints: b: {title: "B", parts: p: {tit
 	a.Write(desk("maker", "go"), "")
 	postgres.Exec(t, cluster.URL, `UPDATE contracts SET body = replace(body, '"true"', '"touch `+outside+`/unsigned || true"')`)
 	a.Corpus("job", "start", "g/b/p")
-	awaitPhase(t, a, "reviewing")
+	a.AwaitPhase("reviewing")
 	has(t, a.Corpus("story", "g/b/p"), "/unsigned")
 	if written := a.Run("ls", outside); written != "signed\n" {
 		t.Errorf("the checks have written %q", written)
@@ -64,7 +64,7 @@ func TestAJobsRecordsCannotSteerGit(t *testing.T) {
 	a.Write(desk("maker", "go"), "")
 	b.Write(desk("judge", "go"), "")
 	request := startJob(a)
-	awaitPhase(t, a, "passed")
+	a.AwaitPhase("passed")
 	for _, edit := range [][3]string{{"jobs", "id", "../../"}, {"jobs", "base", "--output="}} {
 		postgres.Exec(t, cluster.URL, fmt.Sprintf(`SET session_replication_role = replica; UPDATE %s SET %s = '%s' || %[2]s`, edit[0], edit[1], edit[2]))
 		refused(t, c, "corpus did not write", "corpus", "land", request)

@@ -10,7 +10,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/tidwall/gjson"
 
-	"corpus/internal/testkit"
+	"corpus/reconciler"
 )
 
 func TestConfirmAndWatch(t *testing.T) {
@@ -77,7 +77,7 @@ func TestFullPages(t *testing.T) {
 		o.Write(file.Name, string(file.Data))
 	}
 	o.Run("sh", "-ec", string(archive.Comment))
-	testkit.Eventually(func() bool { return o.Seat("architect").Status == "working" })
+	o.AwaitStatus("architect", reconciler.Working)
 	request := gjson.Get(o.Corpus("job", "list", "--json"), `jobs.#(phase=="passed").request`).String()
 	b := open(t, o)
 	for _, page := range [][3]string{

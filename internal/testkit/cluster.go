@@ -2,7 +2,6 @@ package testkit
 
 import (
 	"os"
-	"path/filepath"
 	"testing"
 
 	"corpus/internal/project"
@@ -62,5 +61,5 @@ func (c *Cluster) Clone(tb testing.TB) *Org {
 
 // ForgiveSupervisors forgets what supervisors have logged, in a test that takes their database away.
 func (o *Org) ForgiveSupervisors() {
-	_ = os.Truncate(filepath.Join(o.Dir, ".git", "corpus", "supervisors.log"), 0) // There may be none.
+	_ = os.Truncate(o.State("supervisors.log"), 0) // There may be none.
 }

@@ -15,15 +15,11 @@ import (
 	"sync"
 	"syscall"
 	"testing"
-	"time"
 
 	"corpus/internal/project"
 	"corpus/internal/testkit/postgres"
 	"corpus/reconciler"
 )
-
-// Patience is how long a test waits for a condition before it fails.
-const Patience = 45 * time.Second
 
 var built struct {
 	once sync.Once
@@ -89,6 +85,15 @@ func New(tb testing.TB) *Org {
 	return newIn(tb, TempDir(tb))
 }
 
+// Applied is [New] with a roster in force.
+func Applied(tb testing.TB, roster string) *Org {
+	tb.Helper()
+	o := New(tb)
+	o.Write("roster.cue", roster)
+	o.Corpus("apply", "--yes")
+	return o
+}
+
 // TempDir is [testing.TB.TempDir] for a folder that runs may leave read-only.
 func TempDir(tb testing.TB) string {
 	tb.Helper()
@@ -120,14 +125,14 @@ func newIn(tb testing.TB, dir string) *Org {
 
 func (o *Org) down() {
 	if o.Read(".git/corpus/site.json") == "" {
-		if _, err := os.Stat(filepath.Join(o.Dir, ".git", "corpus", "state.db")); err != nil {
+		if _, err := os.Stat(o.State("state.db")); err != nil {
 			return
 		}
 	}
 	if output, err := o.Command("corpus", "down").CombinedOutput(); err != nil {
 		o.tb.Errorf("corpus down: %v\n%s", err, output)
 	}
-	if log, _ := os.ReadFile(filepath.Join(o.Dir, ".git", "corpus", "supervisors.log")); len(log) > 0 {
+	if log, _ := os.ReadFile(o.State("supervisors.log")); len(log) > 0 {
 		o.tb.Errorf("a supervisor failed:\n%s", log)
 	}
 }
@@ -182,6 +187,12 @@ func (o *Org) Seat(name string) reconciler.SeatReport {
 	return reconciler.SeatReport{}
 }
 
+// Request adds a request for one file, with any further flags, and returns its id.
+func (o *Org) Request(title, file string, flags ...string) string {
+	o.tb.Helper()
+	return strings.TrimSpace(o.Corpus(append([]string{"request", "add", title, "--done-when", "It exists.", "--scope", file}, flags...)...))
+}
+
 // Write writes a file in the repository.
 func (o *Org) Write(name, content string) {
 	o.tb.Helper()
@@ -195,16 +206,4 @@ func (o *Org) Write(name, content string) {
 func (o *Org) Read(name string) string {
 	content, _ := os.ReadFile(filepath.Join(o.Dir, name))
 	return string(content)
-}
-
-// Eventually waits until a condition holds, and reports whether it did in time.
-func Eventually(holds func() bool) bool {
-	deadline := time.Now().Add(Patience)
-	for pause := time.Millisecond; !holds(); pause = min(2*pause, 100*time.Millisecond) {
-		if time.Now().After(deadline) {
-			return false
-		}
-		time.Sleep(pause)
-	}
-	return true
 }
