@@ -6,7 +6,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -73,11 +73,18 @@ func (b browser) holds(expression string) bool {
 	return perform(b, chromedp.Evaluate[bool]("Boolean("+expression+")"))
 }
 
-// shows waits until the page has the text.
+// shows waits until the page has the text. A page that is leading to another cannot be read for a moment.
 func (b browser) shows(text string) {
 	b.t.Helper()
-	if !testkit.Eventually(func() bool { return b.holds("document.body.innerText.includes(" + strconv.Quote(text) + ")") }) {
-		b.t.Fatalf("the page never showed %q:\n%s", text, perform(b, chromedp.Evaluate[string]("document.body.innerText")))
+	ctx, cancel := context.WithTimeout(b.tab, 2*testkit.Patience)
+	defer cancel()
+	var shown string
+	var err error
+	if !testkit.Eventually(func() bool {
+		shown, err = chromedp.Run(ctx, chromedp.Evaluate[string]("document.body.innerText"))
+		return err == nil && strings.Contains(shown, text)
+	}) {
+		b.t.Fatalf("the page never showed %q (%v):\n%s", text, err, shown)
 	}
 }
 
