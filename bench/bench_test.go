@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"corpus/internal/testkit"
 	"corpus/internal/testkit/agents"
 )
 
@@ -77,12 +76,3 @@ func roster(n int, fields string) string {
 
 // shell is the fields of a seat that runs its prompt.
 const shell = `options: command: ["sh"]`
-
-// applied returns an organisation with the roster in force.
-func applied(b *testing.B, roster string) *testkit.Org {
-	b.Helper()
-	o := testkit.New(b)
-	o.Write("roster.cue", roster)
-	o.Corpus("apply", "--yes")
-	return o
-}

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	"corpus/internal/testkit"
 )
 
 // BenchmarkLedger times a budget check, which every send makes, and status, with an
@@ -12,7 +14,7 @@ import (
 func BenchmarkLedger(b *testing.B) {
 	const charge = `echo '{"corpus":"usage","tokens":1}'`
 	measure := func(rows int) (send, status, ask float64) {
-		o := applied(b, roster(100, shell+`, budget: {usd: 100, per: "month"}`))
+		o := testkit.Applied(b, roster(100, shell+`, budget: {usd: 100, per: "month"}`))
 		db, err := sql.Open("sqlite", filepath.Join(o.Dir, ".git/corpus/state.db"))
 		if err == nil {
 			_, err = db.ExecContext(b.Context(), `WITH RECURSIVE n (i) AS (SELECT 1 WHERE $1 > 0 UNION ALL SELECT i + 1 FROM n WHERE i < $1)

@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"testing"
 	"time"
+
+	"corpus/internal/testkit"
 )
 
 // BenchmarkDoor times verbs called from inside a run, in an organisation of 12 seats.
 func BenchmarkDoor(b *testing.B) {
-	o := applied(b, roster(12, shell))
+	o := testkit.Applied(b, roster(12, shell))
 	for _, c := range []struct {
 		verb, words string
 		arguments   arguments

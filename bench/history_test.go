@@ -2,7 +2,6 @@ package bench
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -21,7 +20,7 @@ const (
 // age gives an organisation of n seats a year of history.
 func age(b *testing.B, o *testkit.Org, n int) {
 	b.Helper()
-	store, err := state.Open(b.Context(), filepath.Join(o.Dir, ".git", "corpus"))
+	store, err := state.Open(b.Context(), o.State())
 	if err != nil {
 		b.Fatal(err)
 	}

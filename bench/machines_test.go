@@ -2,7 +2,6 @@ package bench
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -34,9 +33,9 @@ seats: [=~"^s"]: {residency: "resident", options: command: ["sh", "-c", "while r
 // share one computer with their database. PostgreSQL's cases need `make bench-cluster`.
 func BenchmarkMachines(b *testing.B) {
 	b.Run("sqlite/1", func(b *testing.B) {
-		o := applied(b, spread([]string{"a"}))
+		o := testkit.Applied(b, spread([]string{"a"}))
 		o.Corpus("up", "--machine", "a")
-		store, err := state.Open(b.Context(), filepath.Join(o.Dir, ".git", "corpus"))
+		store, err := state.Open(b.Context(), o.State())
 		measureTurns(b, o, store, err)
 	})
 	for _, machines := range [][]string{{"a"}, {"a", "b", "c"}} {

@@ -2,17 +2,17 @@ package bench
 
 import (
 	"fmt"
-	"path/filepath"
 	"testing"
 	"time"
 
+	"corpus/internal/testkit"
 	"corpus/state"
 )
 
 // BenchmarkObligations times commands with 100,000 open obligations, all owed by one seat.
 func BenchmarkObligations(b *testing.B) {
-	o := applied(b, roster(12, shell))
-	store, err := state.Open(b.Context(), filepath.Join(o.Dir, ".git", "corpus"))
+	o := testkit.Applied(b, roster(12, shell))
+	store, err := state.Open(b.Context(), o.State())
 	if err != nil {
 		b.Fatal(err)
 	}

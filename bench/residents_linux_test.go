@@ -72,7 +72,7 @@ func usageOf(b *testing.B) (u usage) {
 // Reading a supervisor's memory and writes needs root.
 func BenchmarkResidents(b *testing.B) {
 	source := roster(residents, resident)
-	o := applied(b, source)
+	o := testkit.Applied(b, source)
 	report(b, median(3, func() time.Duration {
 		o.Corpus("down")
 		o.Run("sh", "-c", "rm -f .agent/*/pid")

@@ -10,12 +10,14 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"corpus/internal/testkit"
 )
 
 // BenchmarkPages times whole pages with 200 seats, one of which has a transcript of 50 MB.
 func BenchmarkPages(b *testing.B) {
 	source := roster(200, shell)
-	o := applied(b, source)
+	o := testkit.Applied(b, source)
 	o.Corpus("ask", "s0", "yes 'Some words that an agent might say, <with> markup.' | head -c 50000000")
 	o.Write("roster.cue", strings.ReplaceAll(source, "Duty", "New duty")) // So that 200 decisions wait.
 	ui := o.UI()
@@ -28,7 +30,7 @@ func BenchmarkPages(b *testing.B) {
 
 // BenchmarkLiveOutput times a line from an agent's stdout to the page's event stream, and to attach's terminal.
 func BenchmarkLiveOutput(b *testing.B) {
-	o := applied(b, roster(200, shell))
+	o := testkit.Applied(b, roster(200, shell))
 	o.Env = append(o.Env, "TERM=xterm-256color")
 	pipe := filepath.Join(o.Dir, ".agent/s0/say")
 	if err := syscall.Mkfifo(pipe, 0o600); err != nil {

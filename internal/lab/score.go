@@ -42,7 +42,7 @@ func (a attempt) measureOnce(ctx context.Context, name, answer string) (float64,
 // measure runs a scorer's command in the trial's tree, as confined as the trial was,
 // since it may run what the trial wrote. It is not told the arm.
 func (a attempt) measure(ctx context.Context, scorer spec.Scorer, answer string) (float64, error) {
-	roster, err := state.Read(ctx, a.Store, func(tx *state.Tx) spec.Roster { return tx.Confirmed().Roster })
+	roster, err := a.Roster(ctx)
 	if err != nil {
 		return 0, err
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"corpus/internal/frontmatter"
+	"corpus/internal/plain"
 	"corpus/plugins/hostpb"
 	"corpus/spec"
 	"corpus/state"
@@ -46,7 +47,7 @@ func equipAgents(order *hostpb.Start, can *hostpb.Capabilities, r state.Revision
 		agent := r.Manifest.Agents[name]
 		tools := slices.DeleteFunc(slices.Clone(agent.Tools), func(tool string) bool { return !slices.Contains(order.GetTools(), tool) })
 		description := cmp.Or(agent.Description, fmt.Sprintf("The %s of the squad %s.", name, r.Manifest.Name))
-		fmt.Fprintf(&b, "- %s: %s", name, oneLine(description))
+		fmt.Fprintf(&b, "- %s: %s", name, plain.Line(description))
 		if can.GetSubagents() {
 			order.Agents = append(order.Agents, &hostpb.Agent{
 				Name: name, Description: description, Prompt: r.Files.Text(agent.Prompt), Tools: tools, Skills: agent.Skills,
@@ -67,7 +68,7 @@ func equipSkills(order *hostpb.Start, can *hostpb.Capabilities, r state.Revision
 			continue
 		}
 		file := path.Join(spec.SkillsDir, name, spec.SkillFile)
-		fmt.Fprintf(&b, "- Read `%s` when it applies. %s\n", file, oneLine(frontmatter.Parse(r.Files.Text(file)).Text("description")))
+		fmt.Fprintf(&b, "- Read `%s` when it applies. %s\n", file, plain.Line(frontmatter.Parse(r.Files.Text(file)).Text("description")))
 	}
 	return b.String()
 }
@@ -77,7 +78,7 @@ func describeWorkflow(w spec.Workflow) string {
 	paragraph(&b, w.Description)
 	for i, id := range w.Order() {
 		step := w.Steps[id]
-		fmt.Fprintf(&b, "%d. %s, by %s.%s %s\n", i+1, id, step.Agent, clause("After", step.After), oneLine(step.Description))
+		fmt.Fprintf(&b, "%d. %s, by %s.%s %s\n", i+1, id, step.Agent, clause("After", step.After), plain.Line(step.Description))
 	}
 	return b.String()
 }
@@ -101,5 +102,3 @@ func clause(lead string, items []string) string {
 	}
 	return fmt.Sprintf(" %s: %s.", lead, strings.Join(items, ", "))
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

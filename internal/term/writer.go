@@ -7,6 +7,8 @@ import (
 	"os"
 	"strings"
 
+	"corpus/internal/plain"
+
 	"charm.land/lipgloss/v2"
 	xterm "golang.org/x/term"
 )
@@ -116,7 +118,7 @@ func (w *Writer) Table(header []string, rows [][]Cell) {
 	widths := make([]int, len(header))
 	for _, row := range rows {
 		for i := range row {
-			row[i].Text = Safe(strings.Join(strings.Fields(row[i].Text), " "))
+			row[i].Text = Safe(plain.Line(row[i].Text))
 			widths[i] = max(widths[i], lipgloss.Width(row[i].Text))
 		}
 	}

@@ -28,7 +28,7 @@ function swap(region, html) {
       .find((element) => (active.href ? element.href === active.href : identity(element) === identity(active)))
       ?.focus({ preventScroll: true });
   }
-  if (region.id === "plan" || region.id === "others") region.dataset.swapped = Date.now();
+  if (["plan", "others", "story"].includes(region.id)) region.dataset.swapped = Date.now();
 }
 
 let refreshing = false;
