@@ -93,12 +93,12 @@ func TestSearchFindsWordsAndNeverSyntax(t *testing.T) {
 	change(t, newPlace(t).open(t), func(tx *Tx) {
 		tx.Index(Document{Kind: DocFinding, Ref: "one", Text: "The café was closing its doors, see src/auth_token.go"})
 		tx.Index(Document{Kind: DocBaton, Ref: "two", Text: "doors closed\x00 for 1e5 of o-12ab"})
-		tx.Index(Document{Kind: DocRoll, Ref: "three", Text: "doors: 上传测试在CI失败了。サーバーが落ちた"})
+		tx.Index(Document{Kind: DocRoll, Ref: "three", Text: "“doors”—ajar: 上传测试在CI失败了。サーバーが落ちた"})
 		if found := tx.Search([]string{"测试"}, "", 10); len(found) != 1 || !strings.Contains(found[0].Text, "上传测试在CI失败了") {
 			t.Errorf("got %+v for a Chinese word", found)
 		}
 		for query, want := range map[string]string{
-			"试测": "", "ci,失败": "three", "サーバー": "three", "が落ち": "three",
+			"ajar": "three", "试测": "", "ci,失败": "three", "サーバー": "three", "が落ち": "three",
 			"door": "one three two", "cafe": "one", "CAFÉ": "one", "closing its": "one", "its closing": "", "the": "one", "doo*": "one three two", "doo": "",
 			"token": "one", "src/auth_token.go": "one", "o-12ab": "two", "1e5": "two", `door' | "x`: "", "!&": "", "door,café": "one",
 		} {

@@ -81,12 +81,13 @@ func (tx *Tx) Search(phrases []string, kind DocKind, limit int) []Document {
 const spacer = "\x1f"
 
 // spaced makes a word of each Chinese or Japanese character. Those are written with no
-// spaces, so a word can only be found as a phrase of them.
+// spaces, so a word can only be found as a phrase of them. It also sets apart punctuation
+// beyond ASCII, which PostgreSQL may take for letters.
 func spaced(text string) string {
 	var b strings.Builder
 	b.Grow(len(text))
 	for _, r := range text {
-		if r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) {
+		if r > unicode.MaxASCII && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.P, unicode.S, unicode.Z) {
 			b.WriteString(spacer + string(r) + spacer)
 		} else {
 			b.WriteRune(r)
