@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"corpus/internal/proc"
 	"corpus/internal/testkit"
 	"corpus/reconciler"
 )
@@ -71,5 +72,35 @@ seats: judge: {role: "reviewer", options: command: ["corpus", "verdict", "pass",
 				t.Errorf("the old folder has come back, or the new one has %q", o.Read("made.txt"))
 			}
 		})
+	}
+}
+
+func TestAProjectThatIsRenamedAtWorkLeavesNothingBehind(t *testing.T) {
+	t.Parallel()
+	o := testkit.Applied(t, shellSeat)
+	o.Corpus("send", "a", "echo >begun; until test -e go; do sleep 0.05; done; echo first >>turns")
+	o.Corpus("send", "a", "echo second >>turns")
+	const desk = ".agent/workertables/a/"
+	if !testkit.Eventually(func() bool { return o.Read(desk+"begun") != "" }) {
+		t.Fatal("the turn never began")
+	}
+	supervisor, err := proc.Find(o.Status().Seats[0].Supervisor)
+	if err != nil {
+		t.Fatal(err)
+	}
+	from, to := o.Dir, filepath.Join(testkit.TempDir(t), "moved")
+	if err := os.Rename(from, to); err != nil {
+		t.Fatal(err)
+	}
+	o.Dir = to
+	o.Write(desk+"go", "")
+	if !testkit.Eventually(supervisor.Gone) {
+		t.Fatal("the run never ended")
+	}
+	if _, err := os.Stat(from); err == nil {
+		t.Error("the old folder has come back")
+	}
+	if turns := o.Corpus("ask", "a", "cat turns"); !strings.Contains(turns, "first\nsecond") {
+		t.Errorf("the turns were %q", turns)
 	}
 }

@@ -29,6 +29,15 @@ func locate(ctx context.Context, p project.Project) (site.Site, error) {
 	return site.Load(p)
 }
 
+// checkInPlace returns an error if the project has been moved or removed since it was opened.
+// Whatever was then written at its old path would make a folder there again.
+func (r *Reconciler) checkInPlace() error {
+	if _, err := os.Stat(r.Project.State()); errors.Is(err, os.ErrNotExist) || r.Store.Gone() {
+		return fmt.Errorf("the project's store has gone from %s", r.Project.State())
+	}
+	return nil
+}
+
 // disown makes a copy a clone of its own. It signals no process.
 func disown(ctx context.Context, p project.Project, original site.Original) error {
 	at, err := site.Load(p)

@@ -55,9 +55,9 @@ func (r *Reconciler) RunLoop(ctx context.Context, log *slog.Logger) error {
 	}
 	log.Info("started", "project", r.Project.Root, "pid", os.Getpid())
 	for why := everything; ctx.Err() == nil; {
-		if _, err := os.Stat(r.Project.State()); errors.Is(err, os.ErrNotExist) || r.Store.Gone() {
+		if err := r.checkInPlace(); err != nil {
 			watch.endRuns() // No `corpus down` could find them now.
-			return errors.New("the project's store has gone")
+			return err
 		}
 		if p, err := state.Read(ctx, r.Store, r.Placement); err == nil && p.gone() {
 			return fmt.Errorf("machine %s has been declared gone, so this clone no longer runs its loop", r.Machine)

@@ -15,7 +15,8 @@ import (
 // withRunOnTower returns a machine whose store has a run on "tower", of a process that is not here.
 func withRunOnTower(t *testing.T, machine string, fleet state.Fleet) *Reconciler {
 	t.Helper()
-	store, err := state.Open(t.Context(), t.TempDir())
+	p := project.Project{Root: t.TempDir(), CommonDir: t.TempDir()}
+	store, err := state.Open(t.Context(), p.State())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,7 +28,7 @@ func withRunOnTower(t *testing.T, machine string, fleet state.Fleet) *Reconciler
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &Reconciler{Project: project.Project{Root: t.TempDir()}, Store: store, Now: time.Now, Machine: machine}
+	return &Reconciler{Project: p, Store: store, Now: time.Now, Machine: machine}
 }
 
 func TestAMachineThatHasGoneLeavesItsHeirsRunsAlone(t *testing.T) {

@@ -69,6 +69,8 @@ func (r *Reconciler) Orders(ctx context.Context, id string) (Orders, error) {
 		run, _ := tx.Run(id)
 		if orders.Stop = run.Stop; !run.Ended.IsZero() {
 			orders.Stop = state.StopOperator
+		} else if orders.Stop == "" && r.checkInPlace() != nil {
+			orders.Stop = state.StopHomeless
 		}
 		if turn, ok := tx.Turns()[run.Seat]; ok && turn.Run == id {
 			orders.Turn, _ = tx.Message(turn.ID)

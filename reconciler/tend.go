@@ -36,6 +36,9 @@ func (r *Reconciler) TendAll(ctx context.Context) (time.Time, error) { return r.
 func (r *Reconciler) tend(ctx context.Context, residents bool) (time.Time, error) {
 	r.tending.Lock()
 	defer r.tending.Unlock()
+	if err := r.checkInPlace(); err != nil {
+		return time.Time{}, err
+	}
 	f, err := state.Read(ctx, r.Store, r.Floor)
 	if err != nil || f.gone() {
 		return time.Time{}, err

@@ -32,6 +32,7 @@ const (
 	StopIdle      Stop = "it has nothing more to do"
 	StopElsewhere Stop = "its next turn is in another folder"
 	StopOutdated  Stop = "its declaration has changed"
+	StopHomeless  Stop = "its project has been moved or removed"
 	StopBudget    Stop = "a budget is used up"
 	StopEvicted   Stop = "its seat was evicted"
 	StopMoved     Stop = "its seat has moved to another machine"
