@@ -17,12 +17,16 @@ type Placement struct {
 	Dismissed bool
 	Fleet     state.Fleet
 	seats     map[string]spec.Seat
+	shared    bool
 }
 
 // Placement reads it.
 func (r *Reconciler) Placement(tx *state.Tx) Placement {
 	fleet := state.Machines.Get(tx)
-	return Placement{Machine: r.Machine, Dismissed: fleet.NameOf(r.Site().Clone) != r.Machine, Fleet: fleet, seats: tx.Confirmed().Roster.Seats}
+	return Placement{
+		Machine: r.Machine, Dismissed: fleet.NameOf(r.Site().Clone) != r.Machine, Fleet: fleet,
+		seats: tx.Confirmed().Roster.Seats, shared: r.Store.Shared(),
+	}
 }
 
 // gone reports whether the operator has taken this clone's name from it. What is recorded
@@ -74,6 +78,9 @@ func (f *Floor) silent(machine string) bool {
 }
 
 func (f *Floor) silence(machine string) string {
+	if _, named := f.Roster.Machines[f.Machine]; named && !f.shared {
+		return fmt.Sprintf("machine %s cannot reach a store in SQLite: run `corpus state move postgres`, or move its seats to %s", machine, f.Machine)
+	}
 	if f.Fleet.Clones[machine] == "" {
 		return fmt.Sprintf("no clone is machine %s: run `corpus up --machine %[1]s` on it", machine)
 	}

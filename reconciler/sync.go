@@ -39,7 +39,12 @@ type Synced struct {
 // Upstream returns the end of a remote's branch, and fetches it.
 func (r *Reconciler) Upstream(ctx context.Context, remote, branch string) (tip string, err error) {
 	err = r.Locked(ctx, "fetch", func() (err error) {
-		tip, err = git.Repo{Project: r.Project.Main()}.Fetch(ctx, remote, "refs/heads/"+branch, "refs/corpus/upstream")
+		repo := git.Repo{Project: r.Project.Main()}
+		if tip, err = repo.Fetch(ctx, remote, "refs/heads/"+branch, "refs/corpus/upstream"); err != nil {
+			if there, unasked := repo.RemoteTip(ctx, remote, branch); there == "" && unasked == nil {
+				return fmt.Errorf("%s has no branch %s: run `git push %[1]s %[2]s` first", remote, branch)
+			}
+		}
 		return err
 	})
 	return tip, err

@@ -54,7 +54,7 @@ seats: first: {}
 	laptop.Corpus("down")
 	refused(t, laptop, "corpus down", "corpus", "state", "move", "sqlite")
 	tower.Corpus("down")
-	laptop.Corpus("state", "move", "sqlite")
+	has(t, laptop.Corpus("state", "move", "sqlite"), "Next: `corpus up`")
 	has(t, laptop.Corpus("logs", "second"), tower.Dir)
 	has(t, laptop.Corpus("ask", "first", "cat scratch/note"), "kept")
 	refused(t, tower, "has moved out", "corpus", "status")

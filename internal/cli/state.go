@@ -85,7 +85,10 @@ func (a *app) stateMove() *cobra.Command {
 			return nil
 		}),
 		RunE: a.inProject(func(ctx context.Context, p project.Project, args []string) (err error) {
-			url, next := "", "unset "+project.StateVariable+", and run `corpus up`"
+			url, next := "", "`corpus up`"
+			if os.Getenv(project.StateVariable) != "" {
+				next = "unset " + project.StateVariable + ", and run " + next
+			}
 			if args[0] == "postgres" {
 				next = "`corpus up --machine NAME` here, and `corpus state join` on each other machine"
 				if url, err = a.databaseURL(); err != nil {
