@@ -2,6 +2,7 @@ package reconciler
 
 import (
 	"errors"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -39,6 +40,18 @@ func TestAMachineThatHasGoneLeavesItsHeirsRunsAlone(t *testing.T) {
 	}
 	if run, err := r.Run(t.Context(), "r"); err != nil || !run.Ended.IsZero() || run.Stop != "" {
 		t.Errorf("got %+v, %v", run, err)
+	}
+}
+
+func TestUnreportedEventsDoNotBringBackAProjectThatHasGone(t *testing.T) {
+	t.Parallel()
+	r := withRunOnTower(t, "tower", state.Fleet{})
+	if err := os.RemoveAll(r.Project.CommonDir); err != nil {
+		t.Fatal(err)
+	}
+	kept := r.KeepUnreported("r", []state.Event{{Run: "r"}})
+	if _, err := os.Stat(r.Project.CommonDir); kept == nil || err == nil {
+		t.Errorf("keeping them gave %v, and looking for the old folder %v", kept, err)
 	}
 }
 

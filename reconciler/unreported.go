@@ -26,6 +26,9 @@ func (r *Reconciler) KeepUnreported(run string, events []state.Event) error {
 	if len(events) == 0 {
 		return os.RemoveAll(path)
 	}
+	if err := r.checkInPlace(); err != nil {
+		return err
+	}
 	return project.Keep(path, encode(events))
 }
 
