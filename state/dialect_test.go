@@ -93,7 +93,7 @@ func TestSearchFindsWordsAndNeverSyntax(t *testing.T) {
 	change(t, newPlace(t).open(t), func(tx *Tx) {
 		tx.Index(Document{Kind: DocFinding, Ref: "one", Text: "The café was closing its doors, see src/auth_token.go"})
 		tx.Index(Document{Kind: DocBaton, Ref: "two", Text: "doors closed\x00 for 1e5 of o-12ab"})
-		tx.Index(Document{Kind: DocRoll, Ref: "three", Text: "“doors”—ajar: 上传测试在CI失败了。サーバーが落ちた"})
+		tx.Index(Document{Kind: DocRoll, Ref: "three", Text: "上传测试在CI失败了。“doors”—ajar サーバーが落ちた"})
 		if found := tx.Search([]string{"测试"}, "", 10); len(found) != 1 || !strings.Contains(found[0].Text, "上传测试在CI失败了") {
 			t.Errorf("got %+v for a Chinese word", found)
 		}
