@@ -41,13 +41,12 @@ agents:
 test-ui:
 	CORPUS_TEST_UI=1 CORPUS_TEST_SHOTS='$(SHOTS)' go test -count=1 ./e2e/ui
 
-# The binaries that the tests start are built with the detector too. That makes them ten
-# times slower, so by default only the tests of the most concurrent parts use them.
+# The binaries that the tests start are built with the detector too.
 test-race: export CGO_ENABLED := 1
 test-race: export CORPUS_TEST_RACE := 1
 test-race:
-	go test -race -count=1 -timeout 40m ./spec ./state ./reconciler ./internal/... ./plugins/...
-	go test -race -count=1 -timeout 40m -run '$(or $(RUN),MCP|Page|Attach|Watch|TestScripts/(main_job|work_route))' ./e2e
+	go test -race -count=1 -timeout 40m -run '$(RUN)' ./spec ./state ./reconciler ./internal/... ./plugins/...
+	go test -race -count=1 -timeout 40m -run '$(RUN)' ./e2e
 
 test-faults:
 	CORPUS_TEST_KILLS=1000 go test -count=1 -timeout 60m -v -run TestKills ./e2e/faults

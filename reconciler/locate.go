@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -32,7 +33,9 @@ func locate(ctx context.Context, p project.Project) (site.Site, error) {
 // checkInPlace returns an error if the project has been moved or removed since it was opened.
 // Whatever was then written at its old path would make a folder there again.
 func (r *Reconciler) checkInPlace() error {
-	if _, err := os.Stat(r.Project.State()); errors.Is(err, os.ErrNotExist) || r.Store.Gone() {
+	_, noState := os.Stat(r.Project.State())
+	_, noRepository := os.Stat(filepath.Join(r.Project.CommonDir, "HEAD")) // A pass that was under way may have made the other again.
+	if errors.Is(errors.Join(noState, noRepository), os.ErrNotExist) || r.Store.Gone() {
 		return fmt.Errorf("the project's store has gone from %s", r.Project.State())
 	}
 	return nil

@@ -160,6 +160,12 @@ func TestACopyOfAMachineIsAGuestAndAMovedOneKeepsItsName(t *testing.T) {
 	b.Dir = moved
 	b.Corpus("up")
 	has(t, a.Corpus("ask", "sb", "pwd; ls"), moved, "done")
+
+	// Its loop ends with the repository, even if corpus's own folder is left.
+	loop := b.Status().Loop.PID
+	must(t, os.Remove(filepath.Join(moved, ".git", "HEAD")))
+	a.Corpus("send", "sb", "true")
+	testkit.Await(t, "the loop has ended", func() bool { return !alive(loop) })
 }
 
 func TestTheLoopOfAMachineThatIsDeclaredGoneEndsWhenItComesBack(t *testing.T) {
