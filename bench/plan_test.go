@@ -18,52 +18,61 @@ func resources(n int) string {
 	return text.String()
 }
 
-// figures are one tool's times in milliseconds, and its peak memory in megabytes.
-type figures struct{ firstPlan, firstApply, noChange, memory float64 }
-
-func measure(b *testing.B, n int, file, content, tool, yes string) (f figures) {
-	b.Helper()
-	var o *testkit.Org
-	command := func(args ...string) time.Duration { return run(b, o.Command(tool, args...)) }
-	var fresh []*testkit.Org
-	begin := func() {
-		o = testkit.New(b)
-		o.Env = append(o.Env, "CHECKPOINT_DISABLE=1")
-		o.Write(file, content)
-	}
-	begin()
-	f.memory = max(peakMB(b, o, tool, "plan"), peakMB(b, o, tool, "apply", yes), peakMB(b, o, tool, "plan"))
-	rounds := max(3, min(15, 1000/n))
-	f.firstPlan = median(rounds, func() time.Duration {
-		begin()
-		fresh = append(fresh, o)
-		return command("plan")
-	})
-	f.firstApply = median(rounds, func() time.Duration {
-		o, fresh = fresh[0], fresh[1:]
-		return command("apply", yes)
-	})
-	f.noChange = median(max(5, min(31, 3000/n)), func() time.Duration { return command("plan") })
-	return f
+// planner is a tool that plans and applies one file, and the times that it has taken.
+type planner struct {
+	tool, yes, file, content        string
+	firstPlan, firstApply, noChange []time.Duration
 }
 
-// BenchmarkPlan times plans and a first apply, beside OpenTofu if tofu is on PATH.
+func (p *planner) project(b *testing.B) *testkit.Org {
+	b.Helper()
+	o := testkit.New(b)
+	o.Env = append(o.Env, "CHECKPOINT_DISABLE=1")
+	o.Write(p.file, p.content)
+	return o
+}
+
+// round takes a new project through its first plan and apply, and some plans more.
+func (p *planner) round(b *testing.B) {
+	b.Helper()
+	o := p.project(b)
+	p.firstPlan = append(p.firstPlan, run(b, o.Command(p.tool, "plan")))
+	p.firstApply = append(p.firstApply, run(b, o.Command(p.tool, "apply", p.yes)))
+	for range 5 {
+		p.noChange = append(p.noChange, run(b, o.Command(p.tool, "plan")))
+	}
+}
+
+func (p *planner) memory(b *testing.B) float64 {
+	b.Helper()
+	o := p.project(b)
+	return max(peakMB(b, o, p.tool, "plan"), peakMB(b, o, p.tool, "apply", p.yes), peakMB(b, o, p.tool, "plan"))
+}
+
+// BenchmarkPlan times plans and a first apply, beside OpenTofu if tofu is on PATH. The
+// two take turns, so that a machine that slows down slows both.
 func BenchmarkPlan(b *testing.B) {
+	_, noTofu := exec.LookPath("tofu")
 	for _, n := range []int{10, 100, 1000} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
-			ours := measure(b, n, "roster.cue", roster(n, shell), "corpus", "--yes")
-			report(b, ours.firstPlan, "first-plan-ms")
-			report(b, ours.firstApply, "first-apply-ms")
-			report(b, ours.noChange, "no-change-ms")
-			if _, err := exec.LookPath("tofu"); err != nil {
+			ours := &planner{tool: "corpus", yes: "--yes", file: "roster.cue", content: roster(n, shell)}
+			theirs := &planner{tool: "tofu", yes: "-auto-approve", file: "main.tf", content: resources(n)}
+			for range max(3, min(21, 2100/n)) {
+				if ours.round(b); noTofu == nil {
+					theirs.round(b)
+				}
+			}
+			report(b, middle(ours.firstPlan), "first-plan-ms")
+			report(b, middle(ours.firstApply), "first-apply-ms")
+			report(b, middle(ours.noChange), "no-change-ms")
+			if noTofu != nil {
 				b.Log("tofu is not on PATH, so there is no comparison")
 				return
 			}
-			theirs := measure(b, n, "main.tf", resources(n), "tofu", "-auto-approve")
-			report(b, theirs.firstPlan/ours.firstPlan, "first-plan-x")
-			report(b, theirs.firstApply/ours.firstApply, "first-apply-x")
-			report(b, theirs.noChange/ours.noChange, "no-change-x")
-			report(b, ours.memory/theirs.memory, "memory-share")
+			report(b, middle(theirs.firstPlan)/middle(ours.firstPlan), "first-plan-x")
+			report(b, middle(theirs.firstApply)/middle(ours.firstApply), "first-apply-x")
+			report(b, middle(theirs.noChange)/middle(ours.noChange), "no-change-x")
+			report(b, ours.memory(b)/theirs.memory(b), "memory-share")
 		})
 	}
 }
