@@ -103,8 +103,8 @@ func newRoot(a *app) *cobra.Command {
 }
 
 func execute(build func(*app) *cobra.Command) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
+	// The process ends with the command, so the signals need not be given back.
+	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	a := &app{in: os.Stdin, out: term.New(os.Stdout), err: term.New(os.Stderr)}
 	a.progress = term.Share(a.out, a.err)
 	stopProgress := func() {}

@@ -3,17 +3,15 @@ package proc
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"os"
 	"strconv"
 	"strings"
 	"sync"
 
-	"github.com/prometheus/procfs"
 	"golang.org/x/sys/unix"
 )
-
-var procFS = sync.OnceValues(procfs.NewDefaultFS)
 
 // boot tells apart start times, which count from the last boot.
 var boot = sync.OnceValues(func() (string, error) {
@@ -22,22 +20,39 @@ var boot = sync.OnceValues(func() (string, error) {
 	return first, err
 })
 
+// inspect reads five fields of a process's stat file. The procfs library would take most of
+// the time of a snapshot, which every run's end waits for, and add to every command's start.
 func inspect(pid int) (info, error) {
-	fs, fsErr := procFS()
-	booted, bootErr := boot()
-	if err := errors.Join(fsErr, bootErr); err != nil {
+	booted, err := boot()
+	if err != nil {
 		return info{}, errors.New(err.Error()) // A missing /proc is not a missing process.
 	}
-	p, err := fs.Proc(pid)
+	fd, err := unix.Open("/proc/"+strconv.Itoa(pid)+"/stat", unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return info{}, err
 	}
-	stat, err := p.Stat()
-	return info{
-		ID:     ID{PID: pid, Start: booted + "-" + strconv.FormatUint(stat.Starttime, 10)},
-		parent: stat.PPID, session: stat.Session,
-		zombie: stat.State == "Z" && stat.NumThreads <= 1,
-	}, err
+	defer unix.Close(fd)
+	var stat [1024]byte
+	n, err := unix.Read(fd, stat[:])
+	if err != nil {
+		return info{}, err
+	}
+	p, err := parseStat(string(stat[:n]))
+	p.PID, p.Start = pid, booted+"-"+p.Start
+	return p, err
+}
+
+func parseStat(stat string) (info, error) {
+	const state, parent, session, threads, start = 0, 1, 3, 17, 19 // After the name, which may hold anything.
+	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
+	if len(fields) <= start {
+		return info{}, fmt.Errorf("%q is not a process's stat", stat)
+	}
+	p := info{ID: ID{Start: fields[start]}, zombie: fields[state] == "Z" && (fields[threads] == "0" || fields[threads] == "1")}
+	var parentErr, sessionErr error
+	p.parent, parentErr = strconv.Atoi(fields[parent])
+	p.session, sessionErr = strconv.Atoi(fields[session])
+	return p, errors.Join(parentErr, sessionErr)
 }
 
 // maxListings bounds a snapshot on a machine whose processes never stop ending.
@@ -48,18 +63,19 @@ const maxListings = 100
 func snapshot() (table []info, err error) {
 	read := map[int]bool{}
 	for i, whole := 0, false; !whole && i < maxListings; i++ {
-		all, err := procfs.AllProcs()
+		all, err := os.ReadDir("/proc")
 		if err != nil {
 			return nil, err
 		}
 		whole = true
 		for _, listed := range all {
-			if read[listed.PID] {
+			pid, err := strconv.Atoi(listed.Name())
+			if err != nil || read[pid] {
 				continue
 			}
-			read[listed.PID] = true
-			mark := MarkOf(listed.PID) // First, so that it is true of a process that is then found alive.
-			p, err := inspect(listed.PID)
+			read[pid] = true
+			mark := MarkOf(pid) // First, so that it is true of a process that is then found alive.
+			p, err := inspect(pid)
 			if p.mark, whole = mark, whole && err == nil && !p.zombie; err == nil {
 				table = append(table, p)
 			}

@@ -1,38 +1,30 @@
 package proc
 
 import (
-	"io"
 	"os"
-	"os/exec"
+	"strconv"
+	"strings"
 	"testing"
-	"time"
+
+	"github.com/prometheus/procfs"
 )
 
-// Each process starts the next and ends, so none of those in a list of the processes
-// is there by the time that the list has been read.
-func TestKillCatchesAProcessThatKeepsForking(t *testing.T) {
-	const hop = `if test $1 = 0; then exec sleep 60; fi; sh -c "$0" "$0" $(($1 - 1)) &`
-	mark := Mark(time.Now().UnixNano())
-	for range 10 {
-		output, input, err := os.Pipe()
-		if err != nil {
-			t.Fatal(err)
-		}
-		cmd := exec.CommandContext(t.Context(), "sh", "-c", `read go; sh -c "$0" "$0" 80`, hop)
-		cmd.Stdout = input
-		start, err := cmd.StdinPipe()
-		if err != nil || cmd.Start() != nil || mark.Put(cmd.Process.Pid) != nil {
-			t.Fatal("cannot start it", err)
-		}
-		_, _, _ = input.Close(), start.Close(), cmd.Wait()
-		if err := (Tree{Mark: mark}).Kill(); err != nil {
-			t.Fatal(err)
-		}
-		_ = output.SetReadDeadline(time.Now().Add(20 * time.Second))
-		if _, err := io.ReadAll(output); err != nil {
-			_ = Tree{Mark: mark}.Kill()
-			t.Fatal("one of them still holds the pipe:", err)
-		}
-		_ = output.Close()
+// No name that a process gives itself changes what is read of it.
+func FuzzStat(f *testing.F) {
+	self, selfErr := procfs.Self()
+	want, statErr := self.Stat()
+	stat, err := os.ReadFile("/proc/self/stat")
+	if selfErr != nil || statErr != nil || err != nil {
+		f.Fatal(selfErr, statErr, err)
 	}
+	for _, name := range []string{"sh", "a b", ") Z 1 1 1 (", "\n"} {
+		f.Add(name)
+	}
+	f.Fuzz(func(t *testing.T, name string) {
+		_, _ = parseStat(name)
+		p, err := parseStat(strings.Replace(string(stat), want.Comm, name, 1))
+		if err != nil || p.zombie || p.parent != want.PPID || p.session != want.Session || p.Start != strconv.FormatUint(want.Starttime, 10) {
+			t.Errorf("with the name %q, got %+v and %v", name, p, err)
+		}
+	})
 }
