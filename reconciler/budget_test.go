@@ -90,6 +90,29 @@ func TestEstimatesGiveWayToTheHostsDollars(t *testing.T) {
 	}
 }
 
+// An ACP agent tells its dollars as they grow, and the turn's tokens at its end.
+func TestTokensThatFollowTheirDollarsAreNotChargedAgain(t *testing.T) {
+	g := newRig(t, t)
+	g.applyAll(g.roster(`hosts: h: prices: default: {input: 1, output: 1}, seats: a: {}`))
+	g.send("a")
+	g.step()
+	for i, step := range []struct {
+		usage state.Usage
+		want  float64
+	}{
+		{state.Usage{USD: new(0.5)}, 0.5},
+		{state.Usage{USD: new(0.25)}, 0.75},
+		{state.Usage{Input: 1e6}, 0.75},
+		{state.Usage{Input: 2e6}, 2.75},
+		{state.Usage{USD: new(1.0)}, 1.75},
+	} {
+		g.emit("a", state.EventUsage, state.Detail{Usage: &step.usage})
+		if spent := g.floor().Books.Current[spec.Day].Spent[state.Everyone]; spent.USD != step.want {
+			t.Errorf("after report %d: spent %+v, want $%g", i, spent, step.want)
+		}
+	}
+}
+
 func TestAnUnpricedModelsEstimateStands(t *testing.T) {
 	g := newRig(t, t)
 	g.applyAll(g.roster(`hosts: h: prices: default: {input: 1, output: 1}, seats: a: {}`))

@@ -19,6 +19,8 @@ func charge(tx *state.Tx, entry state.Entry) {
 	host, declared := roster.Hosts[run.Host], roster.Seats[run.Seat].Model
 	entry.Seat, entry.Model, entry.Notional = run.Seat, cmp.Or(entry.Model, run.Model, declared), host.Notional()
 	switch price, priced := host.Price(entry.Model, declared); {
+	case priced && entry.USD == nil && entry.Tokens() > 0 && tx.Prepaid(entry.Run, entry.Message):
+		entry.USD = new(0.0)
 	case priced && (entry.USD == nil || *entry.USD == 0): // A program that does not know a model's price says zero.
 		entry.USD, entry.Estimated = new(budget.Cost(entry.Usage, price)), true
 	case entry.USD != nil && entry.Tokens() == 0: // These are the true dollars of tokens that came earlier.

@@ -126,6 +126,14 @@ func (tx *Tx) SettleEstimates(run string, message int64, except []string) (usd f
 	return usd
 }
 
+// Prepaid reports whether a turn's host has reported dollars, and as yet no tokens for them.
+func (tx *Tx) Prepaid(run string, message int64) bool {
+	const turn = `SELECT 1 FROM ledger WHERE run = $1 AND message = $2 AND `
+	_, prepaid := first(tx, column[int], `SELECT 1 WHERE NOT EXISTS (`+turn+`input + output + cache_read + cache_write > 0)
+		AND EXISTS (`+turn+`nano_usd > 0)`, run, message)
+	return prepaid
+}
+
 // Entries returns a window of the ledger, summed by seat, run and model.
 func (tx *Tx) Entries(w spec.Window) []Entry {
 	return all(tx, func(e *Entry) []any {
