@@ -11,8 +11,6 @@ import (
 	"corpus/internal/testkit"
 )
 
-// A backup is written to a log first, and from there to its file. So some disks have room
-// for it to be written and verified, and none for it to be finished.
 func TestABackupIsWholeOrAbsentOnASmallDisk(t *testing.T) {
 	t.Parallel()
 	o, disk := testkit.New(t), testkit.TempDir(t)
@@ -27,7 +25,7 @@ func TestABackupIsWholeOrAbsentOnASmallDisk(t *testing.T) {
 	for range messages {
 		o.Corpus("send", "a", strings.Repeat("x", 50_000))
 	}
-	file, unfinished := filepath.Join(disk, "backup.db"), 0
+	file, refused := filepath.Join(disk, "backup.db"), 0
 	for kib := 512; ; kib += 256 {
 		if err := syscall.Mount("tmpfs", disk, "tmpfs", syscall.MS_REMOUNT, fmt.Sprintf("size=%dk", kib)); err != nil || kib > 16<<10 {
 			t.Fatalf("no backup was made on up to %d KiB: %v", kib, err)
@@ -39,10 +37,10 @@ func TestABackupIsWholeOrAbsentOnASmallDisk(t *testing.T) {
 		if left, _ := os.ReadDir(disk); len(left) > 0 {
 			t.Fatalf("a backup that failed with %s has left %v", output, left)
 		}
-		unfinished += strings.Count(string(output), "could not be written in full")
+		refused += strings.Count(string(output), "disk is full")
 	}
 	o.Corpus("state", "restore", file, "--yes")
-	if queued := o.Seat("a").Queued; unfinished == 0 || queued != messages {
-		t.Errorf("%d backups were found unfinished, and the first whole one has %d messages", unfinished, queued)
+	if queued := o.Seat("a").Queued; refused == 0 || queued != messages {
+		t.Errorf("%d backups were refused, and the first whole one has %d messages", refused, queued)
 	}
 }

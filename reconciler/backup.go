@@ -18,8 +18,6 @@ import (
 	"corpus/state"
 )
 
-func always(*state.Tx) error { return nil }
-
 // Backup writes one consistent reading of the store to a new SQLite file, whatever is
 // running, and returns the number of rows.
 func (r *Reconciler) Backup(ctx context.Context, file string) (rows int, err error) {
@@ -34,21 +32,12 @@ func (r *Reconciler) Backup(ctx context.Context, file string) (rows int, err err
 		return 0, err
 	}
 	defer os.RemoveAll(dir)
-	backup, err := state.Open(ctx, dir)
-	if err != nil {
+	if rows, err = r.Store.Backup(ctx, dir); err != nil {
 		return 0, err
 	}
-	err = r.Store.View(ctx, func(from *state.Tx) (err error) {
-		rows, err = backup.Replace(ctx, from, always, func(*state.Tx) {})
-		return err
-	})
 	made := filepath.Join(dir, state.File)
-	if err := errors.Join(err, backup.Close(), os.Chmod(made, 0o600)); err != nil {
+	if err := os.Chmod(made, 0o600); err != nil {
 		return 0, err
-	}
-	// The rows were verified through the log, which closing may have failed to write back.
-	if _, err := os.Lstat(made + "-wal"); !errors.Is(err, os.ErrNotExist) {
-		return 0, fmt.Errorf("%s could not be written in full, so there is no backup: check the disk's free space, and try again", file)
 	}
 	return rows, os.Rename(made, file)
 }

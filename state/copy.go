@@ -27,7 +27,7 @@ func (s *Store) Replace(ctx context.Context, from *Tx, guard func(*Tx) error, am
 		}
 		from.linger()
 		tx.linger()
-		tables := slices.DeleteFunc(tx.store.dialect.tables(tx), func(name string) bool { return name == goose.DefaultTablename })
+		tables := tx.tables()
 		for _, table := range slices.Backward(tables) {
 			tx.exec(`DELETE FROM ` + table)
 		}
@@ -51,6 +51,11 @@ func (s *Store) Replace(ctx context.Context, from *Tx, guard func(*Tx) error, am
 		return nil
 	})
 	return rows, err
+}
+
+// tables returns those that hold the organisation, each after the ones that it refers to.
+func (tx *Tx) tables() []string {
+	return slices.DeleteFunc(tx.store.dialect.tables(tx), func(name string) bool { return name == goose.DefaultTablename })
 }
 
 // linger lets a transaction wait for as long as the other store takes.
