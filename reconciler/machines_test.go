@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"corpus/internal/git"
 	"corpus/internal/proc"
 	"corpus/internal/project"
 	"corpus/spec"
@@ -17,6 +18,9 @@ import (
 func withRunOnTower(t *testing.T, machine string, fleet state.Fleet) *Reconciler {
 	t.Helper()
 	p := project.Project{Root: t.TempDir(), CommonDir: t.TempDir()}
+	if _, err := git.Run(t.Context(), p.CommonDir, "init", "--bare", "--template="); err != nil {
+		t.Fatal(err)
+	}
 	store, err := state.Open(t.Context(), p.State())
 	if err != nil {
 		t.Fatal(err)
