@@ -266,5 +266,10 @@ func TestTranscriptsAreKeptWithinTheirLimits(t *testing.T) {
 		if spent := tx.Spent(spec.Month.Window(g.now))["a"]; spent.Tokens != 4 {
 			t.Errorf("the ledger has %+v", spent)
 		}
+		for id, kept := range map[int64]bool{1: false, 3: false, 4: true} {
+			if m, _ := tx.Message(id); m.Status != state.Done || (m.Text != "") != kept {
+				t.Errorf("message %d is %s, with the text %q", id, m.Status, m.Text)
+			}
+		}
 	})
 }

@@ -7,7 +7,7 @@ const maxDropped = 8
 
 // Retain ends a stretch of a run's transcript at an event, and then drops the oldest
 // stretches: those that ended before a time, or that maxBytes of later ones have
-// followed. The ledger and every other record stay.
+// followed. The texts of their prompts go with them. The ledger and every other record stay.
 func (tx *Tx) Retain(last Event, since time.Time, maxBytes int64) {
 	tx.topic = Transcripts
 	defer func() { tx.topic = Work }()
@@ -26,6 +26,7 @@ func (tx *Tx) Retain(last Event, since time.Time, maxBytes int64) {
 		if s.ended.After(since) && total-s.total < maxBytes {
 			return
 		}
+		tx.exec(`UPDATE messages SET text = '' WHERE ended > 0 AND id IN (SELECT message FROM events WHERE run = $1 AND seq <= $2)`, s.run, s.seq)
 		// A run's last event stays until a later stretch goes, so that its numbering goes on.
 		tx.exec(`DELETE FROM events WHERE run = $1 AND (seq < $2 OR seq = $2 AND kind = 'exit')`, s.run, s.seq)
 		tx.exec(`DELETE FROM stretches WHERE total = $1`, s.total)
