@@ -46,7 +46,7 @@ test-race: export CGO_ENABLED := 1
 test-race: export CORPUS_TEST_RACE := 1
 test-race:
 	go test -race -count=1 -timeout 40m -run '$(RUN)' ./spec ./state ./reconciler ./internal/... ./plugins/...
-	go test -race -count=1 -timeout 40m -run '$(RUN)' ./e2e
+	go test -race -count=1 -timeout 40m -run '$(RUN)' ./e2e ./e2e/faults
 
 test-faults:
 	CORPUS_TEST_KILLS=1000 go test -count=1 -timeout 60m -v -run TestKills ./e2e/faults

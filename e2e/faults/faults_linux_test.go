@@ -45,6 +45,8 @@ type storm struct {
 	mu                            sync.Mutex
 	sent                          map[string]string // Task, by message id.
 	obligations, batons, landings []string
+	requests, jobs                []string
+	finished                      int // Of the messages.
 	// wanted holds each version of the roster and the squad that the operator set out to confirm.
 	wanted map[string]bool
 	// applied holds the versions of each file that an acknowledged apply covered.
@@ -80,7 +82,7 @@ const rosterFile, squadFile = "more.cue", "squads/crew/a.md"
 // tally counts what has been acknowledged and what has been killed.
 func (s *storm) tally() map[string]int {
 	tally := map[string]int{
-		"messages": len(s.sent), "obligations": len(s.obligations), "retirements": len(s.batons), "landings": len(s.landings),
+		"messages": len(s.sent), "finished messages": s.finished, "jobs": len(s.jobs), "obligations": len(s.obligations), "retirements": len(s.batons), "landings": len(s.landings),
 		"applies": len(s.applied[rosterFile]), "installs": len(s.applied[squadFile]),
 	}
 	for _, k := range kinds {
@@ -232,8 +234,9 @@ func (s *storm) confirmAll() bool {
 func (s *storm) build(random *rand.Rand) {
 	var request string
 	file := fmt.Sprintf("file%d.txt", random.IntN(3))
-	if s.try(func(id string) { request = id }, "request", "add", "Add to "+file, "--done-when", "It is there.", "--scope", file) {
-		s.try(nil, "job", "start", request)
+	added := func(id string) { request, s.requests = id, append(s.requests, id) }
+	if s.try(added, "request", "add", "Add to "+file, "--done-when", "It is there.", "--scope", file) {
+		s.try(func(id string) { s.jobs = append(s.jobs, id) }, "job", "start", request)
 	}
 	s.advanceJobs()
 }

@@ -2,11 +2,13 @@ package faults
 
 import (
 	"database/sql"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"corpus/internal/proc"
 	"corpus/internal/testkit"
 	"corpus/reconciler"
 )
@@ -27,7 +29,18 @@ func (s *storm) recover() {
 		output, _ := s.Command("sh", "-c", "corpus apply --yes; corpus status; corpus job list; git status --short").CombinedOutput()
 		s.t.Errorf("the work did not drain:\n%s", output)
 	}
+	s.checkOnlyTheResident()
 	s.Corpus("down")
+}
+
+// checkOnlyTheResident finds the orphans that `corpus down` would hide. The resident's
+// agent is a shell and the process that it leaves behind.
+func (s *storm) checkOnlyTheResident() {
+	want := map[kind]int{"loop": 1, "supervisor": 1, "plugin": 1, "": 2}
+	counted := func(ids []proc.ID, n int) bool { return len(ids) == n }
+	if !testkit.Eventually(func() bool { return maps.EqualFunc(s.processes(), want, counted) }) {
+		s.t.Errorf("at rest, the processes are %v", s.processes())
+	}
 }
 
 func (s *storm) check() {
@@ -53,6 +66,8 @@ func (s *storm) check() {
 		return value
 	}
 	s.checkReceipts(one)
+	s.checkMessages(one)
+	s.checkAcknowledged(one)
 	s.checkStore(one)
 }
 
@@ -93,27 +108,44 @@ func (s *storm) checkLandings() {
 	}
 }
 
-func (s *storm) checkStore(one asker) {
+func (s *storm) checkMessages(one asker) {
 	taken := map[string]int{}
 	for task := range strings.FieldsSeq(s.Read(".agent/one/log") + s.Read(".agent/two/log") + s.Read(".agent/keeper/log")) {
 		if taken[task]++; taken[task] > 1 {
 			s.t.Errorf("%s was done twice", task)
 		}
 	}
+	s.finished = 0
 	for id, task := range s.sent {
-		// A turn that a kill cut short has failed, visibly.
-		if status := one(`SELECT status FROM messages WHERE id = $1`, id); status != "failed" && (status != "done" || taken[task] != 1) {
-			s.t.Errorf("%s is %s, and was taken %d times", task, status, taken[task])
+		switch outcome := one(`SELECT status || ' on attempt ' || attempts FROM messages WHERE id = $1`, id); {
+		case outcome == "done on attempt 1" && taken[task] == 1:
+			s.finished++
+		case outcome != "failed on attempt 1":
+			s.t.Errorf("%s is %s, and was taken %d times", task, outcome, taken[task])
 		}
 	}
-	for _, id := range s.obligations {
-		if status := one(`SELECT status FROM obligations WHERE id = $1`, id); status != "open" {
-			s.t.Errorf("obligation %s is %s", id, status)
+	// Only a turn that a kill cut short fails.
+	if failed, kills := len(s.sent)-s.finished, s.kills["supervisor"]+s.kills["plugin"]; failed > kills {
+		s.t.Errorf("%d turns failed, from %d kills", failed, kills)
+	}
+}
+
+func (s *storm) checkAcknowledged(one asker) {
+	for query, keys := range map[string][]string{
+		`SELECT COUNT(*) FROM obligations WHERE id = $1 AND status = 'open'`: s.obligations,
+		`SELECT COUNT(*) FROM handoff_words WHERE CAST(baton AS TEXT) = $1`:  s.batons,
+		`SELECT COUNT(*) FROM requests WHERE id = $1`:                        s.requests,
+		`SELECT COUNT(*) FROM jobs WHERE id = $1`:                            s.jobs,
+	} {
+		for _, key := range keys {
+			if n := one(query, key); n != "1" {
+				s.t.Errorf("%s gives %s for %q", query, n, key)
+			}
 		}
 	}
-	for _, baton := range s.batons {
-		one(`SELECT 1 FROM handoff_words WHERE CAST(baton AS TEXT) = $1`, baton)
-	}
+}
+
+func (s *storm) checkStore(one asker) {
 	for what, query := range map[string]string{
 		"ledger rows without their usage events": `SELECT (SELECT COUNT(*) FROM ledger WHERE input > 0) - COUNT(*) FROM events WHERE kind = 'usage'`,
 		"totals that differ from the ledger": `SELECT COUNT(*) FROM totals t WHERE tokens <>
@@ -123,9 +155,10 @@ func (s *storm) checkStore(one asker) {
 		"runs of one seat that overlap": `SELECT COUNT(*) FROM runs a JOIN runs b ON a.seat = b.seat AND a.began < b.began AND b.began < a.ended`,
 		"holders of one seat that overlap": `SELECT COUNT(*) FROM holders a JOIN holders b ON a.seat = b.seat AND a.id < b.id
 			AND (a.ended = 0 OR b.began < a.ended)`,
-		"leases that overlap": `SELECT COUNT(*) FROM jobs a JOIN jobs b ON a.lease = b.lease AND a.seq < b.seq AND b.began < a.ended`,
-		"runs left open":      `SELECT COUNT(*) FROM runs WHERE ended = 0`,
-		"intents left open":   `SELECT COUNT(*) FROM intents`,
+		"leases that overlap":     `SELECT COUNT(*) FROM jobs a JOIN jobs b ON a.lease = b.lease AND a.seq < b.seq AND b.began < a.ended`,
+		"obligations added twice": `SELECT COUNT(*) - COUNT(DISTINCT what) FROM obligations`,
+		"runs left open":          `SELECT COUNT(*) FROM runs WHERE ended = 0`,
+		"intents left open":       `SELECT COUNT(*) FROM intents`,
 	} {
 		if n := one(query); n != "0" {
 			s.t.Errorf("there are %s %s", n, what)
