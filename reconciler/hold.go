@@ -64,7 +64,13 @@ func (r *Reconciler) CheckHold(ctx context.Context, f *Floor, seat string) error
 	case hold.Held() && hold.Until.IsZero():
 		return fmt.Errorf("%s cannot take a turn: %s", seat, hold.Reason)
 	case hold.Until.Sub(f.Now) > patience:
-		return fmt.Errorf("%s cannot take a turn until %s: %s", seat, hold.Until.Format(time.DateTime), hold.Reason)
+		return fmt.Errorf("%s cannot take a turn until %s: %s", seat, f.deadline(hold.Until), hold.Reason)
 	}
 	return nil
 }
+
+// Deadline is the layout of a time that someone must wait for. It names the zone, since
+// the organisation's need not be the reader's.
+const Deadline = "2006-01-02 15:04:05 MST"
+
+func (f *Floor) deadline(t time.Time) string { return t.In(f.Roster.Org.Location()).Format(Deadline) }

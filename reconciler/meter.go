@@ -78,7 +78,7 @@ func noticeLimits(tx *state.Tx, name string, now time.Time) {
 	if reading, reached := f.Exhausted(name); reached {
 		Notify(tx, fmt.Sprint("limit:", reading.Field(), reading.Limit, reading.Resets.Unix()), fmt.Sprintf(
 			"%s, so no turn under it starts until %s, unless you confirm a higher budget",
-			reading, reading.Resets.In(f.Roster.Org.Location()).Format("2006-01-02 15:04 MST")), f.Now)
+			reading, f.deadline(reading.Resets)), f.Now)
 	}
 }
 

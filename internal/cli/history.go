@@ -26,7 +26,7 @@ func (a *app) history() *cobra.Command {
 			}
 			return show(a, struct {
 				Receipts []state.Receipt `json:"receipts"`
-			}{append([]state.Receipt{}, receipts...)}, func() { a.printHistory(receipts, diffs) })
+			}{append([]state.Receipt{}, receipts...)}, func() { a.printHistory(receipts, optional(args), diffs) })
 		}),
 	})
 	cmd.Flags().UintVarP(&last, "last", "n", 0, "show only the last `N`")
@@ -34,8 +34,12 @@ func (a *app) history() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printHistory(receipts []state.Receipt, diffs bool) {
-	if len(receipts) == 0 {
+func (a *app) printHistory(receipts []state.Receipt, target string, diffs bool) {
+	switch {
+	case len(receipts) == 0 && target != "":
+		a.out.Linef("No action has had %q as its target. `corpus history` lists them all.", target)
+		return
+	case len(receipts) == 0:
 		a.out.Linef("Nothing has been applied yet. `corpus plan` shows what could be.")
 		return
 	}

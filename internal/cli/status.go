@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -87,7 +86,7 @@ func remarks(seat reconciler.SeatReport) string {
 		all = append(all, seat.Detail)
 	}
 	if !seat.Until.IsZero() {
-		all = append(all, "next at "+seat.Until.Local().Format(time.DateTime))
+		all = append(all, "next at "+seat.Until.Local().Format(reconciler.Deadline))
 	}
 	if seat.DemotedFrom != "" {
 		all = append(all, "demoted from "+string(seat.DemotedFrom))

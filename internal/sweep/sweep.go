@@ -158,6 +158,6 @@ func (s Sweep) cost(name string) string {
 	per := cmp.Or(s.roster.Seats[name].Budget.Per, org.Budget.Per)
 	spent := s.books.Current[per].Spent[name]
 	alone := spec.Roster{Org: org, Seats: map[string]spec.Seat{name: s.roster.Seats[name]}}
-	return fmt.Sprintf("keeping it takes 1 of %d places and up to %s a day; %s it has used %s and %s", org.MaxSeats, budget.Expose(alone), per.Current(),
+	return fmt.Sprintf("keeping it takes 1 of %d places and up to %s on any one day; %s it has used %s and %s", org.MaxSeats, budget.Expose(alone), per.Current(),
 		budget.Amount(spec.USD, spent.USD), budget.Amount(spec.Tokens, spent.Of(spec.Tokens)))
 }

@@ -80,7 +80,7 @@ func passOf(tx *state.Tx, job state.Job) (state.Review, error) {
 	case request.Status != state.RequestOpen:
 		return review, checkWanted(request)
 	case job.Phase != state.JobPassed && job.Phase != state.JobLanding || review.Verdict != state.Pass || review.Commit != state.Candidates.Last(tx, job.ID).Commit:
-		return review, fmt.Errorf("request %s has no candidate that has passed. %s", request.ID, Next(tx, job))
+		return review, fmt.Errorf("request %s cannot land yet. %s", request.ID, Next(tx, job))
 	case review.Revision != request.Revision:
 		return review, fmt.Errorf("revision %d of request %s passed, and it is now at revision %d: run `corpus job start %[2]s`", review.Revision, request.ID, request.Revision)
 	case slices.Contains(authors(tx, request.ID), review.Seat):
