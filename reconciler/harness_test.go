@@ -1,6 +1,8 @@
 package reconciler
 
 import (
+	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -51,7 +53,11 @@ func newRig(t *testing.T, f failer) *rig {
 	r, err := Open(t.Context(), project.Project{Checkout: dir, Root: dir, GitDir: gitDir, CommonDir: gitDir})
 	g := &rig{Reconciler: r, t: t, f: f, now: time.Date(2027, time.March, 24, 12, 0, 0, 0, time.UTC)}
 	g.must(err)
-	t.Cleanup(func() { _ = r.Close() })
+	t.Cleanup(func() {
+		if _, err := r.Verify(context.Background()); errors.Join(err, r.Close()) != nil {
+			t.Error("at the end:", err)
+		}
+	})
 	r.Now = func() time.Time { return g.now }
 	return g
 }

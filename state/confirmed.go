@@ -28,28 +28,35 @@ type Voucher func(tx *Tx, parts map[spec.Key]json.RawMessage, settled bool) erro
 // It must be called before the store is used concurrently.
 func (s *Store) Vouch(v Voucher) { s.voucher = v }
 
+// ConfirmedPart is one part of the confirmed organisation, as it is stored. One that has been removed has no body.
+type ConfirmedPart struct {
+	spec.Key
+	Generation int64
+	Body       []byte
+}
+
+// ConfirmedParts returns every part that has ever been confirmed.
+func (tx *Tx) ConfirmedParts() []ConfirmedPart {
+	return all(tx, func(p *ConfirmedPart) []any { return []any{&p.Kind, &p.Name, &p.Generation, &p.Body} },
+		`SELECT kind, name, generation, body FROM confirmed`)
+}
+
 // Confirmed returns the confirmed organisation, decoding it only when it has changed.
 func (tx *Tx) Confirmed() *Confirmed {
 	last := tx.lastReceipt()
 	if cached := tx.store.confirmed.Load(); cached != nil && cached.head == last.Hash && !tx.reconfirmed {
 		return cached
 	}
-	type part struct {
-		spec.Key
-		generation int64
-		body       []byte
-	}
-	parts := all(tx, func(p *part) []any { return []any{&p.Kind, &p.Name, &p.generation, &p.body} },
-		`SELECT kind, name, generation, body FROM confirmed`)
+	parts := tx.ConfirmedParts()
 	c := &Confirmed{Revision: last.Seq, head: last.Hash, Generations: make(map[spec.Key]int64, len(parts))}
 	for _, p := range parts {
-		c.Generations[p.Key] = p.generation
-		tx.fail(c.Roster.Set(p.Key, p.body))
+		c.Generations[p.Key] = p.Generation
+		tx.fail(c.Roster.Set(p.Key, p.Body))
 	}
 	if voucher := tx.store.voucher; voucher != nil && tx.err == nil {
 		bodies := make(map[spec.Key]json.RawMessage, len(parts))
 		for _, p := range parts {
-			bodies[p.Key] = p.body
+			bodies[p.Key] = p.Body
 		}
 		if tx.fail(voucher(tx, bodies, !tx.reconfirmed)); tx.err != nil {
 			return &Confirmed{}

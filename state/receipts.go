@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"fmt"
 	"time"
 )
 
@@ -93,22 +92,4 @@ func (tx *Tx) ConfirmationOf(kind, otherKind string) []byte {
 func (tx *Tx) Confirmation(digest string) []byte {
 	signed, _ := first(tx, column[[]byte], `SELECT signed FROM confirmations WHERE digest = $1`, digest)
 	return signed
-}
-
-// Verify checks the database's own structure and the chain of receipts, and returns
-// the number of receipts.
-func (tx *Tx) Verify() (int, error) {
-	if verdict := tx.store.dialect.damage(tx); verdict != "" {
-		return 0, fmt.Errorf("the database is damaged: %s", verdict)
-	}
-	type link struct{ body, hash string }
-	links := all(tx, func(l *link) []any { return []any{&l.body, &l.hash} }, `SELECT body, hash FROM receipts ORDER BY seq`)
-	previous := ""
-	for i, l := range links {
-		if chain(previous, l.body) != l.hash {
-			return 0, fmt.Errorf("the history has been altered at receipt %d", i+1)
-		}
-		previous = l.hash
-	}
-	return len(links), nil
 }

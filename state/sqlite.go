@@ -3,17 +3,20 @@ package state
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"io"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/fsnotify/fsnotify"
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // The driver.
+	driver "modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
 )
 
 // File is the name of the database within the store's folder.
@@ -75,7 +78,13 @@ func (sqlite) statement(tx *Tx, query string) (statement, error) {
 
 func (sqlite) bind(args []any) []any { return args }
 
-func (sqlite) explain(err error) error { return err }
+func (sqlite) explain(err error) error {
+	const primary = 0xff
+	if cause, ok := errors.AsType[*driver.Error](err); ok && slices.Contains([]int{codes.SQLITE_CORRUPT, codes.SQLITE_NOTADB}, cause.Code()&primary) {
+		return Damaged(err.Error())
+	}
+	return err
+}
 
 // bell returns the file that is written after a change to a topic.
 func (d sqlite) bell(topic string) string { return filepath.Join(d.dir, topic+".bell") }

@@ -45,7 +45,7 @@ func (tx *Tx) Revision(digest string) Revision {
 		r.Files[f.name] = f.File
 	}
 	if r.Files.Digest() != digest {
-		tx.fail(fmt.Errorf("the squad revision %s is missing or damaged", digest))
+		tx.fail(Damaged(fmt.Sprintf("the squad revision %s is missing or altered", digest)))
 	}
 	return r
 }

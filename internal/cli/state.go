@@ -62,9 +62,12 @@ func (a *app) stateRestore() *cobra.Command {
 			if err := a.insist(ctx, yes, "This ends every run, and forgets all that has happened since the backup."); err != nil {
 				return err
 			}
-			rows, err := reconciler.Restore(ctx, p, args[0])
+			done, err := reconciler.Restore(ctx, p, args[0])
+			if done.Damaged != "" {
+				a.out.Linef("The store was damaged, and is kept in %s. The loop is stopped until `corpus up`.", done.Damaged)
+			}
 			if err == nil {
-				a.out.Linef("Restored and verified %s. The organisation is paused, and earlier confirmation files count for nothing.", count(rows, "row"))
+				a.out.Linef("Restored and verified %s. The organisation is paused, and earlier confirmation files count for nothing.", count(done.Rows, "row"))
 				a.out.Linef("Messages that were waiting then will be delivered, and spend since then is forgotten. Next: `corpus plan`, and `corpus resume`.")
 			}
 			return err

@@ -18,7 +18,6 @@ import (
 	"corpus/internal/project"
 	"corpus/reconciler"
 	"corpus/spec"
-	"corpus/state"
 )
 
 // Finding is the result of one check.
@@ -47,7 +46,7 @@ func Examine(ctx context.Context, r *reconciler.Reconciler, live bool, found fun
 	}{
 		{"binaries", checkBinaries},
 		{"git", func() (string, error) { return checkGit(ctx, r.Project) }},
-		{"store", func() (string, error) { return checkStore(ctx, r.Store) }},
+		{"store", func() (string, error) { return checkStore(ctx, r) }},
 		{"key", checkKey},
 		{"confinement", func() (string, error) { return checkConfinement(ctx, r.Project, declared.Roster) }},
 		{"roster", func() (string, error) { return english.Plural(len(declared.Roster.Seats), "seat", ""), declared.Err() }},
@@ -77,12 +76,8 @@ func checkGit(ctx context.Context, p project.Project) (string, error) {
 	return git.Version(ctx, p.Checkout)
 }
 
-func checkStore(ctx context.Context, store *state.Store) (string, error) {
-	var receipts int
-	err := store.View(ctx, func(tx *state.Tx) (err error) {
-		receipts, err = tx.Verify()
-		return err
-	})
+func checkStore(ctx context.Context, r *reconciler.Reconciler) (string, error) {
+	receipts, err := r.Verify(ctx)
 	return "whole, with an unbroken chain of " + english.Plural(receipts, "receipt", ""), err
 }
 

@@ -15,10 +15,12 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"corpus/internal/project"
 	"corpus/internal/testkit/postgres"
 	"corpus/reconciler"
+	"corpus/state"
 )
 
 var built struct {
@@ -134,6 +136,22 @@ func (o *Org) down() {
 	}
 	if log, _ := os.ReadFile(o.State("supervisors.log")); len(log) > 0 {
 		o.tb.Errorf("a supervisor failed:\n%s", log)
+	}
+	o.verify()
+}
+
+// verify checks that nothing a test has had corpus do looks like damage to `corpus doctor`.
+func (o *Org) verify() {
+	if _, err := os.Stat(o.State(state.File)); err != nil {
+		return
+	}
+	store, err := state.Open(context.Background(), o.State())
+	if err == nil {
+		_, err = (&reconciler.Reconciler{Store: store, Now: time.Now}).Verify(context.Background())
+		err = errors.Join(err, store.Close())
+	}
+	if err != nil {
+		o.tb.Error(err)
 	}
 }
 
