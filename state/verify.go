@@ -36,12 +36,12 @@ func (tx *Tx) VerifyDerived(now time.Time) error {
 	for _, digest := range all(tx, column[string], `SELECT digest FROM squad_revisions`) {
 		tx.Revision(digest)
 	}
-	const sums = `SELECT ends, starts, %s, SUM(COALESCE(nano_usd, 0)), SUM(input + output + cache_read + cache_write), SUM(turns)
-		FROM total_windows JOIN ledger ON at >= starts AND at < ends WHERE ends > $1 GROUP BY 1, 2, 3`
-	both := `SELECT ends, starts, seat, -nano_usd AS usd, -tokens AS tokens, -turns AS turns FROM totals WHERE ends > $1
-		UNION ALL ` + fmt.Sprintf(sums, "seat") + ` UNION ALL ` + fmt.Sprintf(sums, "''")
-	_, differ := first(tx, column[int], `SELECT 1 FROM (`+both+`) AS sides GROUP BY ends, starts, seat
-		HAVING SUM(usd) <> 0 OR SUM(tokens) <> 0 OR SUM(turns) <> 0 LIMIT 1`, millis(now))
+	_, differ := first(tx, column[int], `WITH lines AS (
+			SELECT ends, starts, seat, COALESCE(nano_usd, 0) AS usd, input + output + cache_read + cache_write AS tokens, turns
+			FROM total_windows JOIN ledger ON at >= starts AND at < ends WHERE ends > $1)
+		SELECT 1 FROM (SELECT * FROM lines UNION ALL SELECT ends, starts, '', usd, tokens, turns FROM lines
+			UNION ALL SELECT ends, starts, seat, -nano_usd, -tokens, -turns FROM totals WHERE ends > $1) AS sides
+		GROUP BY ends, starts, seat HAVING SUM(usd) <> 0 OR SUM(tokens) <> 0 OR SUM(turns) <> 0 LIMIT 1`, millis(now))
 	if differ {
 		return Damaged("the budgets' totals differ from the ledger")
 	}
