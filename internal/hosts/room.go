@@ -81,7 +81,7 @@ func NewRoom(p project.Project, id string) (*Room, error) {
 // ordinaryVariables are passed to every run. None of them is a key or names a socket.
 const ordinaryVariables = `HOME USER LOGNAME SHELL TERM TZ LANG LANGUAGE LC_ALL LC_CTYPE LC_MESSAGES XDG_CACHE_HOME
 	HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS
-	GOROOT GOPATH GOCACHE GOMODCACHE GOFLAGS GOTOOLCHAIN GOPRIVATE CARGO_HOME RUSTUP_HOME JAVA_HOME`
+	GOROOT GOPATH GOCACHE GOMODCACHE GOFLAGS GOTOOLCHAIN GOPRIVATE GORACE CARGO_HOME RUSTUP_HOME JAVA_HOME`
 
 // Pass hands on those of the named variables that are set.
 func (r *Room) Pass(names ...string) {
