@@ -1,6 +1,6 @@
 # The binaries find each other by being in one folder.
 BIN := $(CURDIR)/bin
-LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
 # Where `make test-hosts` installs the agent programs.
 AGENTS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/corpus-test-agents
 # Where `make test-cluster` installs PostgreSQL, if it is missing and Debian's cannot be had.

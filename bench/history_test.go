@@ -51,7 +51,7 @@ func pastTurn(tx *state.Tx, run state.Run) {
 	id := tx.AddMessage(state.Message{Seat: run.Seat, Sender: spec.Operator, Cause: state.Sent, Text: "Do the next thing.", Status: state.Queued, Sent: at})
 	tx.Assign(id, run.ID)
 	tx.BeginTurn(id, run.ID, at)
-	tx.Charge(state.Entry{Seat: run.Seat, Run: run.ID, Message: id, At: at, Turns: 1, Usage: state.Usage{USD: new(0.01), Input: 9000, Output: 500}}, time.UTC)
+	tx.Charge(state.Entry{Seat: run.Seat, Run: run.ID, Message: id, At: at, Turns: 1, USD: new(0.01), Input: 9000, Output: 500}, time.UTC)
 	if retained := 30 * 24 * time.Hour; time.Since(at) < retained {
 		for seq := range int64(20) {
 			text := state.Detail{Text: strings.Repeat("Some words of an answer. ", 20) + "\n"}

@@ -66,8 +66,8 @@ func Plan(want spec.Roster, have Observed) []Action {
 // change returns the action that replaces one part, whose JSON is before, with after.
 func (have Observed) change(kind Kind, part spec.Key, before, after json.RawMessage) Action {
 	return Action{
-		Terms: Terms{Kind: kind, Target: part.Name, Generation: have.Generations[part], Content: after},
-		Part:  part, Changes: diff(before, after),
+		Kind: kind, Target: part.Name, Generation: have.Generations[part], Content: after,
+		Part: part, Changes: diff(before, after),
 	}
 }
 

@@ -68,7 +68,7 @@ func (r *Reconciler) recordLoss(tx *state.Tx, id, cause string) {
 	if run, ok := tx.Run(id); ok && run.Ended.IsZero() {
 		record(tx, state.Event{
 			Run: id, Seq: tx.LastSeq(id) + unreportedRoom, Seat: run.Seat, At: r.Now(),
-			Kind: state.EventExit, Detail: state.Detail{Outcome: state.OutcomeFailed, Text: cause},
+			Kind: state.EventExit, Outcome: state.OutcomeFailed, Text: cause,
 		})
 	}
 }

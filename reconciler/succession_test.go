@@ -32,7 +32,7 @@ func (g *rig) next(blank bool) (prompt string, run state.Run) {
 
 func (g *rig) handOn(baton string, emptyChair bool) (retired Retired) {
 	g.write(func(tx *state.Tx) {
-		retired = g.retire(tx, Retirement{Seat: "a", Author: spec.Operator, Words: state.Words{Baton: []byte(baton)}, EmptyChair: emptyChair})
+		retired = g.retire(tx, Retirement{Seat: "a", Author: spec.Operator, Baton: []byte(baton), EmptyChair: emptyChair})
 	})
 	return retired
 }

@@ -86,7 +86,7 @@ type syncer struct {
 
 func (r *Reconciler) newSyncer(ctx context.Context, org spec.Org) (*syncer, error) {
 	s := &syncer{
-		Synced: Synced{Files: []string{}}, r: r, repo: git.Repo{Project: r.Project.Main()}, org: org,
+		Files: []string{}, r: r, repo: git.Repo{Project: r.Project.Main()}, org: org,
 		remote: cmp.Or(org.Remote, org.Landing.Remote, spec.DefaultRemote), message: "Sync the lockers from " + r.Machine + "\n",
 	}
 	switch branch, err := git.CurrentBranch(ctx, s.repo.Project); {

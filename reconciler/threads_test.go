@@ -22,7 +22,7 @@ func TestARunServesOneThread(t *testing.T) {
 		"a thread makes way for the desk": {run: "job", queued: true, slots: 1, stop: state.StopElsewhere},
 		"nobody resides in a thread":      {run: "job", slots: 1, stop: state.StopIdle},
 	} {
-		f := &Floor{Placement: Placement{Machine: state.LocalMachine}, Roster: spec.Roster{Org: spec.Org{MaxTurns: c.slots}, Seats: map[string]spec.Seat{"a": {Residency: spec.Resident}}}}
+		f := &Floor{Machine: state.LocalMachine, Roster: spec.Roster{Org: spec.Org{MaxTurns: c.slots}, Seats: map[string]spec.Seat{"a": {Residency: spec.Resident}}}}
 		f.Runs = map[string]state.Run{"a": {Seat: "a", Machine: f.Machine, Thread: c.run, Config: f.Config("a")}}
 		if c.queued {
 			f.Heads = []state.Message{{ID: 1, Seat: "a", Thread: c.next}}

@@ -162,7 +162,7 @@ func (a *audit) check(d *deed) (err error) {
 	}
 	for _, eviction := range a.evictions {
 		foreign := func(change state.Change) bool {
-			return !concerns(change, Action{Terms: Terms{Target: eviction.Target}})
+			return !concerns(change, Action{Target: eviction.Target})
 		}
 		if d.before != nil && eviction.At.Equal(d.At) && a.covers(c, eviction) && !slices.ContainsFunc(diff(d.before.Content, d.Content), foreign) {
 			return a.check(d.before)

@@ -63,7 +63,7 @@ func (r *Reconciler) Wake(ctx context.Context) (folders []string, err error) {
 }
 
 func (r *Reconciler) look(ctx context.Context, wake spec.Wake, org spec.Org) (sight, error) {
-	s := sight{Cursor: state.Cursor{At: r.Now(), Files: map[string]string{}, Branches: map[string]string{}}, root: r.Project.Root}
+	s := sight{At: r.Now(), Files: map[string]string{}, Branches: map[string]string{}, root: r.Project.Root}
 	s.changed, s.moved = map[string]time.Time{}, map[string]time.Time{}
 	for _, branch := range wake.Branches {
 		tip, err := git.Tip(ctx, r.Project, branch)

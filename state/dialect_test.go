@@ -126,7 +126,7 @@ func TestACopyThereAndBackIsTheSame(t *testing.T) {
 		tx.AddSeat("a", now)
 		tx.SetPaused("a", true)
 		tx.ClaimRun(Run{ID: "r", Seat: "a", Holder: tx.AddHolder("a", "h", now)})
-		tx.Charge(Entry{Seat: "a", Run: "r", At: now, Usage: Usage{Input: 1 << 40}}, time.UTC)
+		tx.Charge(Entry{Seat: "a", Run: "r", At: now, Input: 1 << 40}, time.UTC)
 		tx.AddReceipts([]Receipt{{ID: "one"}})
 		handoff = tx.AddHandoff(Handoff{Seat: "a"}, Words{Baton: []byte("a baton\x00\xff")})
 		for range 300 {

@@ -106,7 +106,7 @@ func TestTotalsAgreeWithTheLedgerInAnyZone(t *testing.T) {
 		var charged []time.Time
 		for i, at := 0, time.Date(2027, time.January, 30, 0, 0, 0, 0, time.UTC); i < 60; i++ {
 			at = at.Add(time.Duration(i*i%97) * time.Minute * 2)
-			tx.Charge(Entry{Seat: "a", At: at, Usage: Usage{Input: 1}}, zones[i*i%2])
+			tx.Charge(Entry{Seat: "a", At: at, Input: 1}, zones[i*i%2])
 			charged = append(charged, at)
 			for _, period := range spec.Periods() {
 				window, want := period.Window(at.In(zones[i%3])), int64(0)

@@ -152,7 +152,7 @@ func (a *app) seeThrough(ctx context.Context, id string, land bool) (work.JobRep
 		a.notef(term.Plain, "Nothing has landed. Next: `corpus land %s`.", job.Request)
 		return job, nil
 	}
-	landing, err := call(ctx, a, verb.Land(), verb.LandInput{WorkID: verb.WorkID{ID: job.ID}, Candidate: job.Candidate})
+	landing, err := call(ctx, a, verb.Land(), verb.LandInput{ID: job.ID, Candidate: job.Candidate})
 	if err != nil {
 		return job, err
 	}

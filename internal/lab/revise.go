@@ -84,7 +84,7 @@ func (l Lab) ReviseBy(ctx context.Context, f Feedback, seat string) (Proposed, e
 		}
 	}
 	d := drafting{
-		errand: errand{Key: "draft/" + rand.Text(), Seat: seat}, parent: parent, replaces: f.Replaces,
+		Key: "draft/" + rand.Text(), Seat: seat, parent: parent, replaces: f.Replaces,
 		task: "Revise it to follow this lasting preference of the operator's:\n\n" + f.Words,
 	}
 	candidate, replaces, err := l.draft(ctx, d)

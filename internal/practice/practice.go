@@ -13,7 +13,7 @@ import (
 	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/sourcegraph/conc/iter"
 

@@ -48,7 +48,7 @@ func parseStat(stat string) (info, error) {
 	if len(fields) <= start {
 		return info{}, fmt.Errorf("%q is not a process's stat", stat)
 	}
-	p := info{ID: ID{Start: fields[start]}, zombie: fields[state] == "Z" && (fields[threads] == "0" || fields[threads] == "1")}
+	p := info{Start: fields[start], zombie: fields[state] == "Z" && (fields[threads] == "0" || fields[threads] == "1")}
 	var parentErr, sessionErr error
 	p.parent, parentErr = strconv.Atoi(fields[parent])
 	p.session, sessionErr = strconv.Atoi(fields[session])

@@ -71,7 +71,7 @@ func Propose(s Survey, c Choices) Proposal {
 	for _, work := range c.Work {
 		words := strings.Fields(work)
 		name := cmp.Or(practice.Slug(strings.Join(words[:min(3, len(words))], " ")), "worker")
-		p.add(Seat{Name: name, Draft: spec.Draft{Duty: work, Reason: "The operator named this as recurring work."}})
+		p.add(Seat{Name: name, Duty: work, Reason: "The operator named this as recurring work."})
 	}
 	for _, agent := range s.Agents {
 		p.addAgent(agent)
@@ -80,9 +80,9 @@ func Propose(s Survey, c Choices) Proposal {
 	for _, cluster := range s.Practices {
 		p.add(Seat{Name: cluster.Name, Draft: cluster.Draft("")})
 	}
-	if p.modelled >= team && p.add(Seat{Name: "main", Draft: spec.Draft{
-		Role: spec.Main, Duty: "Talk with the operator, split the work and hand it out.", Reason: fmt.Sprintf("%d seats with a model need one to coordinate them.", p.modelled),
-	}}) {
+	if p.modelled >= team && p.add(Seat{
+		Name: "main", Role: spec.Main, Duty: "Talk with the operator, split the work and hand it out.", Reason: fmt.Sprintf("%d seats with a model need one to coordinate them.", p.modelled),
+	}) {
 		for i := range len(p.Seats) - 1 {
 			p.Seats[i].ReportsTo = p.Seats[len(p.Seats)-1].Name
 		}
@@ -100,11 +100,12 @@ func shell(script string) spec.Options {
 
 // addVerifier adds the one seat that costs nothing.
 func (p *Proposal) addVerifier(s Survey) {
-	seat := Seat{Name: "verifier", Draft: spec.Draft{
+	seat := Seat{
+		Name: "verifier",
 		Role: spec.Verifier, Host: localHost, Duty: "Report uncommitted changes and whitespace errors.",
 		Reason:  "A first seat, to show corpus at work. Replace its command with your tests.",
 		Options: shell(`cd "$CORPUS_PROJECT" && git status --short --branch && git diff --check`),
-	}}
+	}
 	if s.Test != "" && s.Branch != "" {
 		seat.Residency, seat.Wake.Branches, seat.Options = spec.OnWake, []string{s.Branch}, shell(`cd "$CORPUS_TREE" && `+s.Test)
 		seat.Duty, seat.Reason = fmt.Sprintf("Run the tests whenever %s moves.", s.Branch), "The project has tests, and running them needs no model."
@@ -113,7 +114,7 @@ func (p *Proposal) addVerifier(s Survey) {
 }
 
 func (p *Proposal) addAgent(agent Agent) {
-	seat := Seat{Name: agent.Name, Draft: spec.Draft{Duty: agent.Duty, Reason: agent.reason(), Charter: agent.File}}
+	seat := Seat{Name: agent.Name, Duty: agent.Duty, Reason: agent.reason(), Charter: agent.File}
 	if agent.Tools != nil {
 		seat.Tools = &agent.Tools
 	}
@@ -127,7 +128,7 @@ func (p *Proposal) addFromHistory(s Survey) {
 	recent := func(n int, what string) string {
 		return fmt.Sprintf("%d commits in the last %s days %s.", n, historyDays, what)
 	}
-	built := s.Commits >= often && p.add(Seat{Name: "builder", Draft: spec.Draft{Role: spec.Builder, Duty: "Implement requests.", Reason: recent(s.Commits, "changed the code")}})
+	built := s.Commits >= often && p.add(Seat{Name: "builder", Role: spec.Builder, Duty: "Implement requests.", Reason: recent(s.Commits, "changed the code")})
 
 	var reasons []string
 	if s.Fixes >= sometimes {
@@ -139,7 +140,7 @@ func (p *Proposal) addFromHistory(s Survey) {
 	if built {
 		reasons = append(reasons, "A builder's work cannot land unreviewed.")
 	}
-	reviewer := Seat{Name: "reviewer", Draft: spec.Draft{Role: spec.Reviewer, Duty: "Judge each candidate against its request.", Reason: strings.Join(reasons, " ")}}
+	reviewer := Seat{Name: "reviewer", Role: spec.Reviewer, Duty: "Judge each candidate against its request.", Reason: strings.Join(reasons, " ")}
 	other := slices.IndexFunc(p.Hosts, func(h Host) bool { return h.Family != "" && p.Hosts[0].Family != "" && h.Family != p.Hosts[0].Family })
 	switch {
 	case built && other < 0:
@@ -152,12 +153,13 @@ func (p *Proposal) addFromHistory(s Survey) {
 	}
 
 	if s.Upgrades >= sometimes {
-		p.add(Seat{Name: "watch", Tools: &[]string{"read", "edit", "web"}, Draft: spec.Draft{
+		p.add(Seat{
+			Name: "watch", Tools: &[]string{"read", "edit", "web"},
 			Role: spec.Watch, Every: "1w", Duty: "Report new releases of what the project depends on.", Reason: recent(s.Upgrades, "changed its dependencies"),
-		}})
+		})
 	}
 	if s.Docs >= often {
-		p.add(Seat{Name: "librarian", Draft: spec.Draft{Role: spec.Librarian, Duty: "Find where docs/ and the code disagree, and report it.", Reason: recent(s.Docs, "changed docs/")}})
+		p.add(Seat{Name: "librarian", Role: spec.Librarian, Duty: "Find where docs/ and the code disagree, and report it.", Reason: recent(s.Docs, "changed docs/")})
 	}
 }
 

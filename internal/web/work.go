@@ -68,7 +68,7 @@ func diffLines(patch string) []string {
 
 // land lands a request, provided that its candidate is still the one that was shown.
 func (s *Server) land(req *http.Request) (string, error) {
-	in := verb.LandInput{WorkID: verb.WorkID{ID: req.PostFormValue("id")}, Candidate: req.PostFormValue("commit")}
+	in := verb.LandInput{ID: req.PostFormValue("id"), Candidate: req.PostFormValue("commit")}
 	if in.Candidate == "" {
 		return "", errors.New("say which candidate to land")
 	}

@@ -82,9 +82,9 @@ func newRun(start *host.Start, out *host.Output) (run, error) {
 func (r run) agent() agent {
 	switch {
 	case opencodeVariant().Fits(r.options.Command):
-		return &opencode{plain: plain{run: r}}
+		return &opencode{run: r}
 	case geminiVariant().Fits(r.options.Command):
-		return &gemini{plain: plain{run: r}}
+		return &gemini{run: r}
 	}
 	return &plain{run: r}
 }

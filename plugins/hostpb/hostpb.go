@@ -1,7 +1,7 @@
 // Package hostpb is the wire protocol between corpus and its host plugins.
 package hostpb
 
-//go:generate go run github.com/bufbuild/buf/cmd/buf@v1.75.0 generate
+//go:generate go run github.com/bufbuild/buf/cmd/buf@v1.76.0 generate
 
 import (
 	"context"
