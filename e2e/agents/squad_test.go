@@ -19,7 +19,7 @@ func (o trial) withSquad() {
 	o.Write("squads/review/thinker.md", "thinker-prompt")
 	o.Write("squads/review/skills/diffs/SKILL.md", "---\nname: diffs\ndescription: skill-description\n---\nskill-body\n")
 	o.Write("squads.cue", "package roster\nsquads: review: {}\n")
-	o.declare(`squad: "review", ` + resident) // Codex does not wait for a subagent, so its run must stay.
+	o.declare(`squad: "review"`)
 }
 
 // asked returns the latest request that holds a text.
@@ -38,12 +38,15 @@ func TestASeatGetsItsInstalledSquad(t *testing.T) {
 	onHosts(t, func(_ *testing.T, o trial) {
 		o.withSquad()
 		o.Write("squads/review/critic.md", "edited-critic-prompt")
-		o.Model.Seat("a", model.Delegate("critic", "Look."), model.Say("done"))
+		// Codex does not wait for a subagent, which corpus ends with the turn.
+		o.Model.Seat("a", model.Delegate("critic", "Look."), model.Decide(func(model.Request) model.Step {
+			testkit.Await(o.t, "the critic is called", func() bool {
+				return slices.ContainsFunc(o.Model.Requests(), func(r model.Request) bool { return strings.Contains(r.Text, "installed-critic-prompt") })
+			})
+			return model.Say("done")
+		}))
 		o.Corpus("ask", "a", "review-it")
 		o.has("the seat's request", o.asked("lead-prompt").Text, "finds-faults", "diffs")
-		testkit.Await(o.t, "the critic is called", func() bool {
-			return slices.ContainsFunc(o.Model.Requests(), func(r model.Request) bool { return strings.Contains(r.Text, "installed-critic-prompt") })
-		})
 		o.lacks("the critic's request", o.asked("installed-critic-prompt").Text, "edited-critic-prompt")
 	}, "claude", "codex", "opencode")
 }
