@@ -15,6 +15,8 @@ type events struct {
 	permit *host.Permit
 	// identify asks who a subagent is, which no message says.
 	identify func(thread string)
+	// interrupt ends the turn of a subagent that has started after the holder's ended.
+	interrupt func(thread, turn string)
 
 	mu sync.Mutex
 	// thread is the holder's, and name what resumes it.
@@ -105,6 +107,8 @@ func (e *events) take(method string, p params, t *thread) {
 	case "turn/started":
 		if t.turn, t.ran = p.Turn.ID, true; holders {
 			e.out.Session(e.name, t.model)
+		} else if e.of(e.thread).turn == "" {
+			go e.interrupt(p.ThreadID, t.turn)
 		}
 	case "turn/completed":
 		if t.turn = ""; holders {

@@ -1,12 +1,31 @@
 package main
 
 import (
+	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"corpus/plugins/host"
 	"corpus/plugins/hosttest"
 )
+
+func TestASubagentThatStartsAfterTheTurnIsInterrupted(t *testing.T) {
+	e := newEvents(hosttest.Output(t), host.NewPermit(nil))
+	var interrupted []string
+	e.interrupt = func(thread, turn string) { interrupted = append(interrupted, thread+"/"+turn) }
+	e.opened("holder", "holder", "model")
+	synctest.Test(t, func(*testing.T) {
+		e.handle("turn/started", []byte(`{"threadId":"holder","turn":{"id":"1"}}`), false)
+		e.handle("turn/started", []byte(`{"threadId":"early","turn":{"id":"2"}}`), false)
+		e.handle("turn/completed", []byte(`{"threadId":"holder","turn":{"status":"completed"}}`), false)
+		e.handle("turn/started", []byte(`{"threadId":"late","turn":{"id":"3"}}`), false)
+		synctest.Wait()
+	})
+	if !slices.Equal(interrupted, []string{"late/3"}) {
+		t.Errorf("it interrupted %q, want only late/3", interrupted)
+	}
+}
 
 // Each line is a method and its parameters. A seat with no tool is allowed nothing.
 func FuzzEvents(f *testing.F) {
@@ -22,7 +41,7 @@ error {"threadId":"t","error":{"message":"429"},"willRetry":true}
 turn/completed {"threadId":"t","turn":{"status":"failed","error":{"message":"no"}}}`)
 	f.Fuzz(func(t *testing.T, lines string) {
 		e := newEvents(hosttest.Output(t), host.NewPermit(nil))
-		e.identify = func(string) {}
+		e.identify, e.interrupt = func(string) {}, func(string, string) {}
 		e.opened("t", "t", "model")
 		for line := range strings.Lines(lines) {
 			method, raw, _ := strings.Cut(line, " ")

@@ -27,6 +27,7 @@ func newSession(ctx context.Context, program *host.Program, start *host.Start, o
 	events := newEvents(out, permit)
 	s := &session{start: start, out: out, permit: permit, events: events}
 	events.identify = func(thread string) { s.identify(ctx, thread) }
+	events.interrupt = func(thread, turn string) { s.interrupt(ctx, thread, turn) }
 	s.Conn = rpc.Connect(ctx, program, events.handle)
 	return s
 }
