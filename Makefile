@@ -74,7 +74,7 @@ bench-hosts: agents
 	CORPUS_TEST_AGENTS='$(AGENTS)/bin' go test -run '^$$' -bench 'AgentTurn/$(RUN)' -benchtime 1x -timeout 60m ./bench
 
 bench-cluster:
-	$(WITH_POSTGRES) go test -run '^$$' -bench Machines -benchtime 1x ./bench
+	$(WITH_POSTGRES) go test -run '^$$' -bench 'Machines|SharedStore' -benchtime 1x -timeout 60m ./bench
 
 generate:
 	go generate ./...

@@ -16,16 +16,15 @@ import (
 // untimed says why a command or a tool is not in the day.
 func untimed() map[string]string {
 	const (
-		person   = "it waits for a person"
-		shared   = "it needs a second machine or a database server"
-		inside   = "it is timed as a tool, since only a seat can call it"
+		setUp    = "BenchmarkSetUp times it"
+		shared   = "BenchmarkSharedStore times it"
 		reviewer = "it is part of `job wait`"
 	)
 	return map[string]string{
-		"init": person, "host login": person, "key new": person, "key use": person, "key recover": person, "watch": person,
-		"attach": "BenchmarkLiveOutput times it", "ui": "it serves the pages", "mcp": "it serves the tools",
+		"init": setUp, "key new": setUp, "key use": setUp, "key recover": setUp, "watch": setUp,
 		"state move": shared, "state join": shared, "machine gone": shared,
-		"propose": inside, "practice add": inside, "verdict": reviewer, "mcp verdict": reviewer,
+		"attach": "BenchmarkLiveOutput times it", "ui": "it serves the pages", "mcp": "it serves the tools",
+		"host login": "it waits for a person to sign in", "verdict": reviewer, "mcp verdict": reviewer,
 	}
 }
 
@@ -61,24 +60,16 @@ func BenchmarkEveryFace(b *testing.B) {
 	const rounds = 3
 	var days []*day
 	header := []string{"call"}
-	for _, size := range []struct {
-		seats int
-		aged  bool
-	}{{10, false}, {10, true}, {100, false}, {100, true}, {1000, false}, {1000, true}, {10_000, false}} {
-		name := fmt.Sprint(size.seats, map[bool]string{true: "+year"}[size.aged])
-		b.Run(name, func(b *testing.B) {
-			seats := min(size.seats, 10_000-spare) // With the script's own, it is within the limit.
-			d := newDay(b, seats)
-			if size.aged {
-				age(b, d.o, seats)
-			}
-			for round := range rounds {
-				d.play(round)
-			}
-			days, header = append(days, d), append(header, name)
-			report(b, peakMB(b, d.o, "corpus", "plan"), "plan-peak-MB")
-		})
-	}
+	atEachSize(b, func(b *testing.B, z size) {
+		b.Helper()
+		d := newDay(b, z.declared())
+		z.age(b, d.o)
+		for round := range rounds {
+			d.play(round)
+		}
+		days, header = append(days, d), append(header, z.String())
+		report(b, peakMB(b, d.o, "corpus", "plan"), "plan-peak-MB")
+	})
 	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintln(out, strings.Join(header, "\t"))
 	for _, name := range days[0].calls {

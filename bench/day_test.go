@@ -22,7 +22,7 @@ import (
 // day plays testdata/day.txtar in an organisation, and times each call. Its lines are:
 //
 //	corpus ARG...            a command
-//	as NAME corpus ARG...    one that is reported under another name
+//	as NAME corpus ARG...    one that is reported under another name, with _ for a space
 //	mcp TOOL [JSON]          a tool, between "enter SEAT" and "leave"
 //	get PATH, post PATH FORM a page, and one of its forms
 //	sh SCRIPT                set-up, which is not timed
@@ -90,7 +90,7 @@ func (d *day) prepare(line string) (name string, call func() string) {
 	switch face, args := words[0], words[1:len(words)-1]; face {
 	case "as":
 		_, call = d.prepare(strings.Join(args[1:], " "))
-		return strings.ReplaceAll(args[0], ",", ", "), call
+		return strings.ReplaceAll(args[0], "_", " "), call
 	case "corpus":
 		command, _, _ := cli.Root().Find(args) // The call reports one that does not exist.
 		return pathOf(command), func() string { return d.o.Corpus(args...) }
